@@ -1,0 +1,40 @@
+gstreamer_deps = [
+  dependency('gstreamer-1.0', version: '>=1.22', include_type: 'system'),
+  dependency('gstreamer-audio-1.0', include_type: 'system'),
+]
+
+element_base = static_library(
+  'element-base',
+  'base/alteration_tag.cpp',
+  'base/delayed_filter.cpp',
+  'base/speech_messages.cpp',
+  'base/stream_format.cpp',
+  'base/timeline.cpp',
+  dependencies: [core_dep, gstreamer_deps],
+  gnu_symbol_visibility: 'hidden',
+)
+element_base_dep = declare_dependency(
+  link_with: element_base,
+  include_directories: '.',
+  dependencies: [core_dep, gstreamer_deps],
+)
+
+plugin = shared_library(
+  'gstspeechprivacy',
+  'plugin.cpp',
+  'speechprivacy_element.cpp',
+  cpp_args: [
+    '-DPACKAGE="@0@"'.format(meson.project_name()),
+    version_definition,
+    licence_definition,
+  ],
+  dependencies: element_base_dep,
+  gnu_symbol_visibility: 'hidden',
+  # Hidden visibility alone still exports templates from the standard library.
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+)
+plugin_dir = meson.current_build_dir()
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')

@@ -1,0 +1,74 @@
+fs = import('fs')
+
+core_deps = [
+  dependency('libhwy', version: '>=1.0.3', include_type: 'system'),
+  dependency('libsodium'),
+]
+if get_option('fft') == 'fftw'
+  core_deps += [dependency('fftw3f'), cpp.find_library('fftw3f_threads'), dependency('threads')]
+else
+  core_deps += dependency('eigen3', include_type: 'system')
+endif
+
+# The copy makes ninja configure again, and so hash again, whenever the weights change.
+weights_source = 'speechprivacy/detect/weights.bin'
+configure_file(input: weights_source, output: 'weights.bin', copy: true)
+weights = static_library(
+  'weights',
+  'speechprivacy/detect/model.cpp',
+  cpp_args: [
+    '-DWEIGHTS_PATH="@0@"'.format(meson.current_build_dir() / 'weights.bin'),
+    '-DWEIGHTS_BYTES=@0@'.format(fs.size(weights_source)),
+    '-DWEIGHTS_SHA256="@0@"'.format(fs.hash(weights_source, 'sha256')),
+  ],
+)
+
+# The kernels keep vectors in arrays, which needs vectors of a fixed size. Arm gets NEON instead.
+fixed_size_vectors = '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'
+
+core = both_libraries(
+  'speechprivacy',
+  'speechprivacy/anonymise/chorus.cpp',
+  'speechprivacy/detect/analyser.cpp',
+  'speechprivacy/detect/features.cpp',
+  'speechprivacy/detect/gate.cpp',
+  'speechprivacy/detect/network.cpp',
+  'speechprivacy/mask/murmur.cpp',
+  'speechprivacy/privacy_filter.cpp',
+  'speechprivacy/redact/redactor.cpp',
+  'speechprivacy/score/resample.cpp',
+  'speechprivacy/score/scores.cpp',
+  'speechprivacy/scrub/noise_floor.cpp',
+  'speechprivacy/scrub/random.cpp',
+  'speechprivacy/scrub/scrubber.cpp',
+  'speechprivacy/spatial/downmix.cpp',
+  'speechprivacy/spatial/residual.cpp',
+  'speechprivacy/spectral/bands.cpp',
+  'speechprivacy/spectral/fft_@0@.cpp'.format(get_option('fft')),
+  'speechprivacy/spectral/resynthesis.cpp',
+  'speechprivacy/spectral/stft.cpp',
+  'speechprivacy/stream/format.cpp',
+  'speechprivacy/stream/hop_processor.cpp',
+  'speechprivacy/stream/input_history.cpp',
+  'speechprivacy/stream/pcm_stream.cpp',
+  cpp_args: [fixed_size_vectors, cpp.get_supported_arguments('-fno-semantic-interposition')],
+  dependencies: core_deps,
+  link_whole: weights,
+  version: meson.project_version(),
+  install: true,
+)
+
+# Linked statically, the plugin works from any prefix without a library search path.
+core_dep = declare_dependency(link_with: core.get_static_lib(), include_directories: '.')
+meson.override_dependency('speechprivacy', core_dep)
+
+install_headers(
+  'speechprivacy/privacy_filter.h',
+  'speechprivacy/score/scores.h',
+  'speechprivacy/stream/format.h',
+  'speechprivacy/stream/hop_processor.h',
+  'speechprivacy/stream/pcm_stream.h',
+  'speechprivacy/stream/processor.h',
+  preserve_path: true,
+)
+import('pkgconfig').generate(core, description: 'Takes the words out of live sound and leaves the scene')

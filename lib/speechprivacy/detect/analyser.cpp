@@ -1,0 +1,132 @@
+#include "speechprivacy/detect/analyser.h"
+
+#include <algorithm>
+
+#include "speechprivacy/stream/sums.h"
+
+namespace speechprivacy {
+namespace {
+
+// A run of audio shorter than this between two drains is too little to tell speech by.
+constexpr std::size_t kFewestHopsToJudge = 8;
+// 6 to 8 kHz, the top of the network's range.
+constexpr std::size_t kTopBands = 16;
+// Speech is taken to be at most this much denser above 8 kHz than in the top bands.
+constexpr float kHighSpeechMargin = 2;
+
+bool is_silent(const Bands& power) {
+  return sum_of(std::span(power).first(kNetworkBands)) <= kNetworkBands * kSilentPower;
+}
+
+// Two channels leave one residual between them. With more, each can hide a talker of its own.
+std::size_t residuals_among(int channels) { return channels > 2 ? channels : channels - 1; }
+
+}  // namespace
+
+Analyser::Analyser(int channels, Stft& stft)
+    : stft_(stft),
+      input_(channels, stft.hop_samples(), kDelayHops + 1),
+      channel_spectra_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
+      frames_(Frame{.spectrum = Spectrum(stft.bins())}),
+      side_listeners_(residuals_among(channels), SideListener(stft.bins())) {}
+
+void Analyser::process(std::span<const float> hop, std::size_t real_samples) {
+  input_.push(hop, real_samples);
+  Frame& newest = frames_.advance();
+  transform(newest);
+  speech_probability_ = listen(newest);
+  judge(real_samples);
+}
+
+void Analyser::transform(Frame& newest) {
+  const std::size_t earlier = input_.hop(1).real_samples;
+  const std::size_t later = input_.hop(0).real_samples;
+  const auto analyse = [&](std::size_t channel, Spectrum& spectrum) {
+    const float offset = input_.offset(channel);
+    stft_.analyse(input_.samples(1, channel).first(earlier),
+                  input_.samples(0, channel).first(later), offset, spectrum);
+    return offset;
+  };
+  if (channel_spectra_.empty()) {
+    newest.offset = analyse(0, newest.spectrum);
+  } else {
+    newest.offset = 0;
+    for (std::size_t channel = 0; channel < channel_spectra_.size(); ++channel) {
+      newest.offset += analyse(channel, channel_spectra_[channel]);
+    }
+    newest.offset /= static_cast<float>(channel_spectra_.size());
+    downmix_.process(channel_spectra_, !gate_.speech(), newest.spectrum);
+  }
+  measure_band_power(newest.spectrum, newest.power);
+  newest.shows_scene = earlier + later == 2 * stft_.hop_samples() && !is_silent(newest.power);
+}
+
+float Analyser::listen(const Frame& newest) {
+  float probability = network_.hear(newest.power);
+  if (channel_spectra_.size() == 2) {
+    // At right angles, the pair never just repeats the downmix, whichever weights that has.
+    for (std::size_t bin = 0; bin < newest.spectrum.size(); ++bin) {
+      channel_spectra_[0][bin] += Bin(0, 1) * channel_spectra_[1][bin];
+    }
+  }
+  for (std::size_t i = 0; i < side_listeners_.size(); ++i) {
+    probability =
+        std::max(probability, side_listeners_[i].hear(channel_spectra_[i], newest.spectrum));
+  }
+  return probability;
+}
+
+float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const Bin> mix) {
+  Bands power;
+  measure_band_power(residual.process(channel, mix), power);
+  if (!is_silent(power)) {
+    frames_left_to_judge = model::kLookAhead + 1;
+  }
+  // Many cameras send one microphone twice, which leaves nothing here to listen to.
+  if (frames_left_to_judge == 0) {
+    return 0;
+  }
+  --frames_left_to_judge;
+  return network.hear(power);
+}
+
+void Analyser::judge(std::size_t real_samples) {
+  const bool draining = real_samples < stft_.hop_samples();
+  if (!draining) {
+    ++hops_since_start_;
+    ended_too_soon_ = false;
+  } else if (input_.hop(1).real_samples == stft_.hop_samples() || real_samples > 0) {
+    ended_too_soon_ = hops_since_start_ < kFewestHopsToJudge;
+    hops_since_start_ = 0;
+  }
+
+  const InputHistory::Hop& earlier = input_.hop(kDelayHops);
+  const InputHistory::Hop& later = input_.hop(kDelayHops - 1);
+  const bool faulty = earlier.faulty || later.faulty;
+  frames_[model::kLookAhead].unjudged = faulty || ended_too_soon_;
+  // Padding takes no time, so the gate comes out of a packet loss as it went in.
+  if (earlier.real_samples + later.real_samples > 0) {
+    gate_.process(speech_probability_, draining || faulty || earlier.real_samples == 0);
+  }
+}
+
+void Analyser::estimate_background_share(Bands& share) const {
+  if (frame().unjudged) {
+    share.fill(0);
+    return;
+  }
+  network_.estimate_background_share(share);
+
+  // Above its range, the network's view of the top bands bounds how much speech there can be.
+  const Bands& power = frame().power;
+  float top_speech_power = 0;
+  for (std::size_t band = kNetworkBands - kTopBands; band < kNetworkBands; ++band) {
+    top_speech_power += (1 - share[band]) * power[band] / kTopBands;
+  }
+  for (std::size_t band = kNetworkBands; band < kBands; ++band) {
+    share[band] =
+        std::max(0.0F, 1 - kHighSpeechMargin * top_speech_power / (power[band] + kSilentPower));
+  }
+}
+
+}  // namespace speechprivacy

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "speechprivacy/detect/gate.h"
+#include "speechprivacy/detect/network.h"
+#include "speechprivacy/spatial/downmix.h"
+#include "speechprivacy/spatial/residual.h"
+#include "speechprivacy/spectral/bands.h"
+#include "speechprivacy/spectral/stft.h"
+#include "speechprivacy/stream/history.h"
+#include "speechprivacy/stream/input_history.h"
+
+namespace speechprivacy {
+
+// One frame of the downmix.
+struct Frame {
+  Spectrum spectrum;
+  Bands power{};
+  // The constant that was taken out before the transform.
+  float offset = 0;
+  // Neither padding nor digital silence: the frame shows what the scene sounds like.
+  bool shows_scene = false;
+  // The network had too little to go on, or damaged input, so no part of the frame may be kept.
+  bool unjudged = false;
+};
+
+// The listening half of the signal path: input, STFT, downmix, network and gate.
+// Everything it reports is about one frame, `model::kLookAhead` frames behind the input.
+class Analyser {
+ public:
+  // The age in `input()` of the earlier of that frame's two hops.
+  static constexpr std::size_t kDelayHops = model::kLookAhead + 1;
+
+  // `stft` must outlive the analyser.
+  Analyser(int channels, Stft& stft);
+
+  void set_sensitivity(float sensitivity) { gate_.set_sensitivity(sensitivity); }
+
+  // Takes an interleaved hop, as in HopProcessor.
+  void process(std::span<const float> hop, std::size_t real_samples);
+
+  const InputHistory& input() const { return input_; }
+  const Frame& frame() const { return frames_[model::kLookAhead]; }
+  const Gate& gate() const { return gate_; }
+  float speech_probability() const { return speech_probability_; }
+
+  // The background's share of the frame's power, in every band.
+  void estimate_background_share(Bands& share) const;
+
+ private:
+  // Listens for a talker whom the downmix hides.
+  struct SideListener {
+    explicit SideListener(std::size_t bins) : residual(bins) {}
+    float hear(std::span<const Bin> channel, std::span<const Bin> mix);
+
+    Residual residual;
+    Network network;
+    std::size_t frames_left_to_judge = 0;
+  };
+
+  void transform(Frame& newest);
+  float listen(const Frame& newest);
+  void judge(std::size_t real_samples);
+
+  Stft& stft_;
+  InputHistory input_;
+  std::vector<Spectrum> channel_spectra_;
+  Downmix downmix_;
+  History<Frame, model::kLookAhead + 1> frames_;
+  Network network_;
+  std::vector<SideListener> side_listeners_;
+  Gate gate_;
+  float speech_probability_ = 0;
+  std::size_t hops_since_start_ = 0;
+  bool ended_too_soon_ = false;
+};
+
+}  // namespace speechprivacy

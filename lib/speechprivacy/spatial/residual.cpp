@@ -1,0 +1,27 @@
+#include "speechprivacy/spatial/residual.h"
+
+namespace speechprivacy {
+namespace {
+
+// A memory of about one second.
+constexpr float kRate = 0.016F;
+// A residual 100 dB down is the rounding error of a channel that only repeats the mix.
+constexpr float kRoundingPowerRatio = 1e-10F;
+constexpr float kLeastPower = 1e-30F;
+
+float power_of(Bin bin) { return bin.real() * bin.real() + bin.imag() * bin.imag(); }
+
+}  // namespace
+
+std::span<const Bin> Residual::process(std::span<const Bin> channel, std::span<const Bin> mix) {
+  for (std::size_t bin = 0; bin < residual_.size(); ++bin) {
+    cross_[bin] += kRate * (channel[bin] * std::conj(mix[bin]) - cross_[bin]);
+    mix_power_[bin] += kRate * (power_of(mix[bin]) - mix_power_[bin]);
+    const Bin left = channel[bin] - cross_[bin] / (mix_power_[bin] + kLeastPower) * mix[bin];
+    const bool real = power_of(left) > kRoundingPowerRatio * power_of(channel[bin]);
+    residual_[bin] = left * (real ? 1.0F : 0.0F);
+  }
+  return residual_;
+}
+
+}  // namespace speechprivacy

@@ -1,0 +1,54 @@
+#include "speechprivacy/spectral/bands.h"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace speechprivacy {
+namespace {
+
+// Calls `visit(band, first_bin, width)` for each band within `bins`. Whole bands get their width
+// as a constant, so that the loops around and inside `visit` vectorise.
+template <class Visit>
+void for_each_band(std::size_t bins, Visit visit) {
+  std::size_t first_band = 0;
+  std::size_t first_bin = 0;
+  const auto run = [&]<std::size_t kWidth>(std::size_t bands) {
+    const std::size_t reached = std::min(bands * kWidth, bins - first_bin);
+    const std::size_t whole = reached / kWidth;
+    for (std::size_t i = 0; i < whole; ++i) {
+      visit(first_band + i, first_bin + i * kWidth, std::integral_constant<std::size_t, kWidth>{});
+    }
+    if (reached % kWidth != 0) {
+      visit(first_band + whole, first_bin + whole * kWidth, reached % kWidth);
+    }
+    first_band += bands;
+    first_bin += reached;
+  };
+  run.template operator()<1>(64);
+  run.template operator()<2>(32);
+  run.template operator()<4>(32);
+  run.template operator()<32>(kBands - kNetworkBands);
+}
+
+}  // namespace
+
+void measure_band_power(std::span<const Bin> spectrum, Bands& power) {
+  const std::span<const float> parts = parts_of(spectrum);
+  power.fill(0);
+  for_each_band(spectrum.size() - 1, [&](std::size_t band, std::size_t first, auto width) {
+    float sum = 0;
+    for (std::size_t part = 0; part < 2 * width; ++part) {
+      sum += parts[2 * first + part] * parts[2 * first + part];
+    }
+    power[band] = sum / static_cast<float>(width);
+  });
+}
+
+void spread_over_bins(const Bands& values, std::span<float> bins) {
+  for_each_band(bins.size() - 1, [&](std::size_t band, std::size_t first, auto width) {
+    std::fill_n(&bins[first], std::size_t{width}, values[band]);
+  });
+  bins.back() = 0;
+}
+
+}  // namespace speechprivacy

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "speechprivacy/spectral/fft.h"
+
+namespace speechprivacy {
+
+// Bands are one bin wide up to 2 kHz, where harmonics are resolved, then two up to 4 kHz, then
+// four up to 8 kHz, where the network's range ends. Above that they are 32 bins (1 kHz) wide.
+inline constexpr std::size_t kNetworkBands = 128;
+inline constexpr std::size_t kBands = kNetworkBands + 48;
+
+// One value for each band.
+using Bands = std::array<float, kBands>;
+
+// Mean power per bin. Bands that the spectrum does not reach get zero.
+void measure_band_power(std::span<const Bin> spectrum, Bands& power);
+
+// Gives each bin its band's value. The bin at half the sample rate gets zero.
+void spread_over_bins(const Bands& values, std::span<float> bins);
+
+}  // namespace speechprivacy

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "speechprivacy/stream/format.h"
+
+namespace speechprivacy {
+
+// Values beyond this, 36 dB over full scale, are faults rather than sound.
+inline constexpr float kLargestValue = 64;
+
+// The most recent hops of input, by channel, with faulty values replaced by zero.
+class InputHistory {
+ public:
+  struct Hop {
+    // Fewer than a whole hop only at the end of a stream, and none before its start.
+    std::size_t real_samples = 0;
+    bool faulty = false;
+  };
+
+  InputHistory(int channels, std::size_t hop_samples, std::size_t hops);
+
+  void push(std::span<const float> interleaved, std::size_t real_samples);
+
+  const Hop& hop(std::size_t age) const { return hops_[slot(age)]; }
+
+  // A whole hop, padding included.
+  std::span<const float> samples(std::size_t age, std::size_t channel) const {
+    return {&samples_[(slot(age) * channels_ + channel) * hop_samples_], hop_samples_};
+  }
+
+  // The channel's mean over the whole history. Having no longer memory, it forgets a fault quickly.
+  float offset(std::size_t channel) const;
+
+ private:
+  std::size_t slot(std::size_t age) const {
+    return age > newest_ ? newest_ + hops_.size() - age : newest_ - age;
+  }
+
+  std::size_t channels_;
+  std::size_t hop_samples_;
+  std::vector<Hop> hops_;
+  std::vector<float> samples_;
+  std::vector<double> sums_;
+  std::size_t newest_ = 0;
+};
+
+}  // namespace speechprivacy

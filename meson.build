@@ -1,0 +1,27 @@
+project(
+  'speechprivacy',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  # These let loops vectorise. Unlike -ffast-math they keep NaN checks and the host's FP mode.
+  cpp.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fcx-limited-range', '-fopenmp-simd'),
+  language: 'cpp',
+)
+# Without this, GCC 12 at -O3 can take a loop of the SSE4 kernels for a null access, and then
+# drops the call to a whole layer. The network test on each SIMD target catches it.
+add_project_arguments('-fno-delete-null-pointer-checks', language: 'cpp')
+
+version_definition = '-DVERSION="@0@"'.format(meson.project_version())
+# Linking FFTW puts a whole binary under the GPL.
+licence_definition = '-DBINARY_LICENCE="@0@"'.format(get_option('fft') == 'fftw' ? 'GPL' : 'MIT/X11')
+
+subdir('lib')
+subdir('gst')
+subdir('tools')
+subdir('tests')

@@ -1,0 +1,240 @@
+// `speechprivacy redact` on what recorders, phones and body cameras write. FFmpeg's own programs
+// make the inputs and read the outputs.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+
+#include "tools/workshop.h"
+
+namespace speechprivacy::test {
+namespace {
+
+// Every recording has a click at this time, by which its sound is located.
+constexpr double kClickS = 0.8;
+
+Scene talk_after_a_click(int utterance_index) {
+  Scene talk = scene(utterance_index, 20);
+  for (std::size_t i = 0; i < 16; ++i) {
+    const auto offset = static_cast<float>(i) - 8;
+    talk.background[samples_in(kClickS) + i - 8] +=
+        0.8F * std::cos(offset * 0.7F) * std::cos(offset * 0.19F);
+  }
+  return talk;
+}
+
+std::ptrdiff_t click_in(const Signal& sound) {
+  return std::ranges::max_element(sound) - sound.begin();
+}
+
+struct Recording {
+  const char* name;
+  // FFmpeg's arguments, or more commands. $V is a video input, and $H264 its encoder.
+  const char* recipe;
+  const char* input;
+  const char* output;
+  const char* audio_codecs;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Recording& recording) {
+  return stream << recording.recipe;
+}
+
+constexpr auto kRecordings = std::to_array<Recording>({
+    {"Mp4", "$V -i a.wav $H264 -c:a aac -ar 48000 -ac 2", "in.mp4", "out.mp4", "aac\n"},
+    {"Mp4At8kHz", "$V -i a.wav $H264 -c:a aac -ar 8000", "in.mp4", "out.mp4", "aac\n"},
+    {"MkvWithBFramesToMp4", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac\n"},
+    {"Mkv", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mkv", "aac\n"},
+    {"Mp4ToMkv", "$V -i a.wav $H264 -c:a aac", "in.mp4", "out.mkv", "aac\n"},
+    {"AviWithG711ToMkv", "$V -i a.wav $H264 -c:a pcm_mulaw -ar 8000", "in.avi", "out.mkv",
+     "pcm_mulaw\n"},
+    {"AviWithG711ToMp4", "$V -i a.wav $H264 -bf 0 -c:a pcm_alaw -ar 8000", "in.avi", "out.mp4",
+     "aac\n"},
+    {"AviWithMjpegAndMp3", "$V -i a.wav -c:v mjpeg -c:a libmp3lame", "in.avi", "out.avi", "mp3\n"},
+    {"AviWithG726", "$V -i a.wav $H264 -c:a g726 -ar 8000 -b:a 32k", "in.avi", "out.avi",
+     "adpcm_g726\n"},
+    {"TrimmedWithAnEditList",
+     "$V -itsoffset 0.3 -i a.wav $H264 -c:a aac whole.mp4; ffmpeg -ss 0.3 -i whole.mp4 -c copy",
+     "in.mp4", "out.mp4", "aac\n"},
+    {"MovWithH265AndG711",
+     "$V -i a.wav -c:v libx265 -preset ultrafast -x265-params log-level=none -tag:v hvc1 -c:a "
+     "pcm_alaw",
+     "in.mov", "out.mov", "pcm_alaw\n"},
+    {"TransportStream", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.ts", "aac\n"},
+    {"TransportStreamToMp4", "$V -i a.wav $H264 -c:a mp2", "in.ts", "out.mp4", "aac\n"},
+    {"TwoAudioTracks", "$V -i a.wav -i b.wav -map 0 -map 1 -map 2 $H264 -c:a:0 libopus -c:a:1 flac",
+     "in.mkv", "out.mkv", "opus\nflac\n"},
+    {"AudioStartsLate", "$V -itsoffset 4 -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac\n"},
+    {"AudioStartsLateToAvi", "$V -itsoffset 4 -i a.wav $H264 -bf 0 -c:a pcm_s16le", "in.mkv",
+     "out.avi", "pcm_s16le\n"},
+    {"GapInTheAudio", "$V -i a.wav $H264 -af 'aselect=not(between(t\\,0.2\\,0.4))' -c:a pcm_s16le",
+     "in.mkv", "out.mkv", "pcm_s16le\n"},
+    {"Wav", "-i a.wav -c:a pcm_s24le -ar 44100 -ac 2", "in.wav", "out.wav", "pcm_s24le\n"},
+    {"WavAt192kHz", "-i a.wav -c:a pcm_f32le -ar 192000", "in.wav", "out.wav", "pcm_f32le\n"},
+    {"WavFromAPipe", "-i a.wav -f wav - | cat >", "in.wav", "out.wav", "pcm_s16le\n"},
+    {"WavWithAdpcm", "-i a.wav -c:a adpcm_ima_wav", "in.wav", "out.wav", "adpcm_ima_wav\n"},
+    {"Flac", "-i a.wav", "in.flac", "out.flac", "flac\n"},
+    {"Mp3", "-i a.wav -ar 44100", "in.mp3", "out.mp3", "mp3\n"},
+    {"Vorbis", "-i a.wav", "in.ogg", "out.ogg", "vorbis\n"},
+    {"Opus", "-i a.wav", "in.opus", "out.opus", "opus\n"},
+    {"M4a", "-i a.wav", "in.m4a", "out.m4a", "aac\n"},
+    {"Adts", "-i a.wav", "in.aac", "out.aac", "aac\n"},
+});
+
+class Media : public Workshop {
+ protected:
+  void SetUp() override {
+    save("a.wav", talks_[0].mixture());
+    save("b.wav", talks_[1].mixture());
+  }
+
+  void make(const std::string& recipe, const std::string& name) const {
+    run("V='-f lavfi -i testsrc2=s=64x48:r=10:d=6' H264='-c:v libx264 -preset veryfast -g 20 -bf "
+        "2'\nffmpeg " +
+        recipe + " " + name);
+  }
+
+  struct Frames {
+    std::vector<double> times_s;
+    std::vector<std::string> checksums;
+  };
+
+  Frames frames_of(const std::string& name) const {
+    Frames frames;
+    std::istringstream lines(run("ffmpeg -copyts -i " + name +
+                                 " -map 0:v -vsync passthrough -enc_time_base 1:1000 -f framecrc - "
+                                 "| grep -v '^#' | cut -d, -f3,6"));
+    double milliseconds = 0;
+    for (std::string comma, checksum; lines >> milliseconds >> comma >> checksum;) {
+      frames.times_s.push_back(milliseconds / 1000);
+      frames.checksums.push_back(checksum);
+    }
+    return frames;
+  }
+
+  // Returns by how much the output's timestamps are later.
+  double expect_same_video(const std::string& input, const std::string& output) const {
+    const Frames before = frames_of(input);
+    const Frames after = frames_of(output);
+    EXPECT_GE(before.checksums.size(), 50);
+    EXPECT_EQ(after.checksums, before.checksums);
+    const double shift_s = after.times_s.at(0) - before.times_s.at(0);
+    EXPECT_NEAR(after.times_s.back() - before.times_s.back(), shift_s, 0.005);
+    return shift_s;
+  }
+
+  const std::array<Scene, 2> talks_{talk_after_a_click(0), talk_after_a_click(1)};
+};
+
+class EachRecording : public Media, public testing::WithParamInterface<Recording> {};
+
+TEST_P(EachRecording, KeepsFramesSyncAndCodecAndLosesTheWords) {
+  const auto& [name, recipe, input, output, codecs] = GetParam();
+  make(recipe, input);
+  const std::string original = contents(input);
+  run(std::string("speechprivacy redact --seed 1 ") + input + " -o " + output);
+  ASSERT_TRUE(exists(output));
+  EXPECT_TRUE(contents(input) == original);
+  const std::string facts =
+      probe(output,
+            "-select_streams a -show_entries "
+            "stream=codec_name:format_tags:stream_tags:program_tags -of flat");
+  EXPECT_TRUE(contains(facts, "speech removed")) << facts;
+
+  const double shift_s = contains(recipe, "$V") ? expect_same_video(input, output) : 0;
+  std::istringstream expected_codecs(codecs);
+  int track = 0;
+  for (std::string codec; expected_codecs >> codec; ++track) {
+    EXPECT_TRUE(contains(facts, std::to_string(track) + ".codec_name=\"" + codec + "\"")) << facts;
+    const Signal before = audio_of(input, track);
+    const Signal after = audio_of(output, track);
+    EXPECT_NEAR(static_cast<double>(click_in(after) - click_in(before)) / kRate, shift_s, 0.010);
+    EXPECT_NEAR(static_cast<double>(std::ssize(after) - std::ssize(before)) / kRate, shift_s, 0.15);
+
+    const Signal& speech = talks_.at(track).speech;
+    const auto aligned = [&](const Signal& sound) {
+      const std::size_t first = click_in(sound) + kRate - samples_in(kClickS);
+      return slice(padded(sound, kRate, kRate), first, first + speech.size());
+    };
+    EXPECT_GT(leak(speech, aligned(before)), 0.5);
+    expect_hidden(speech, aligned(after));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Redact, EachRecording, testing::ValuesIn(kRecordings),
+                         [](const auto& recording) { return recording.param.name; });
+
+TEST_F(Media, KeepsVideoPacketsRotationAndCreationTime) {
+  make(
+      "$V -i a.wav $H264 flat.mp4; ffmpeg -i flat.mp4 -c copy -metadata:s:v rotate=90 -metadata "
+      "creation_time=2020-02-03T04:05:06Z",
+      "in.mp4");
+  run("speechprivacy redact in.mp4 -o out.mp4");
+  const std::string packets =
+      "-select_streams v -show_data_hash md5 -show_entries "
+      "packet=pts_time,dts_time,data_hash:stream_side_data=rotation:format_tags=creation_time";
+  EXPECT_EQ(probe("out.mp4", packets), probe("in.mp4", packets));
+  EXPECT_TRUE(contains(probe("out.mp4", "-show_entries stream_side_data=rotation"), "90"));
+  EXPECT_TRUE(contains(probe("out.mp4", packets), "2020-02-03T04:05:06"));
+}
+
+TEST_F(Media, DropsWhatElseCanCarryTheWordsAndSaysSo) {
+  run("printf '1\\n00:00:01,000 --> 00:00:02,000\\nSECRETWORDS\\n' > words.srt");
+  make(
+      "$V -i a.wav -i words.srt -map 0 -map 1 -map 2 $H264 -c:a flac -attach b.wav -metadata:s:t "
+      "mimetype=audio/wav -metadata lyrics=SECRETWORDS -metadata:s:a title=SECRETWORDS",
+      "in.mkv");
+  const std::string said = run("speechprivacy redact in.mkv -o out.mkv");
+  for (const char* notice : {"track 2 (subtitle)", "track 3 (attachment)", "'LYRICS'", "'title'"}) {
+    EXPECT_TRUE(contains(said, notice)) << said;
+  }
+  EXPECT_EQ(probe("out.mkv", "-show_entries stream=codec_type"), "video\naudio\n");
+  EXPECT_TRUE(contains(contents("in.mkv"), "SECRETWORDS"));
+  EXPECT_FALSE(contains(contents("out.mkv"), "SECRETWORDS"));
+}
+
+TEST_F(Media, GoesOnAfterARecordersClockRestarts) {
+  make("$V -i a.wav $H264 -c:a aac", "part.ts");
+  // The second part is marked as a discontinuity, as a recorder that restarts would.
+  make("$V -i a.wav $H264 -c:a aac -mpegts_flags initial_discontinuity", "next.ts");
+  run("cat part.ts next.ts > in.ts; speechprivacy redact in.ts -o out.mp4");
+  const Frames frames = frames_of("out.mp4");
+  ASSERT_EQ(frames.times_s.size(), 120);
+  const Signal sound = audio_of("out.mp4");
+  const auto second_part = samples_in(frames.times_s[60]);
+  EXPECT_NEAR(static_cast<double>(click_in(slice(sound, second_part, sound.size()))) / kRate,
+              kClickS, 0.010);
+}
+
+TEST_F(Media, RefusesTruncatedFilesAndWritesNothing) {
+  for (const auto& [recipe, name] : {std::pair{"$V -i a.wav $H264", "index-last.mp4"},
+                                     {"$V -i a.wav $H264 -movflags faststart", "index-first.mp4"},
+                                     {"$V -i a.wav $H264", "in.mkv"},
+                                     {"$V -i a.wav $H264", "in.avi"},
+                                     {"$V -i a.wav $H264", "in.ts"},
+                                     {"-i a.wav", "in.wav"},
+                                     {"-i a.wav", "in.flac"},
+                                     {"-i a.wav", "in.mp3"},
+                                     {"-i a.wav", "in.ogg"}}) {
+    make(recipe, name);
+    std::filesystem::resize_file(path(name), contents(name).size() * 2 / 3 / 2 * 2 + 1);
+    expect_failure(std::string("speechprivacy redact ") + name + " -o out/", "truncated");
+  }
+  EXPECT_EQ(run("ls -A out"), "");
+}
+
+TEST_F(Media, NeverCopiesATrackThatItCannotDecode) {
+  make("$V -i a.wav $H264 -c:a pcm_s16le", "in.mkv");
+  run("LC_ALL=C sed -i 's|A_PCM/INT/LIT|A_UNHEARD/OFF|' in.mkv");
+  expect_failure("speechprivacy redact in.mkv -o out.mkv", "cannot decode audio track 1");
+  make("-i a.wav", "in.flac");
+  run("dd if=/dev/zero of=in.flac bs=1 seek=30000 count=200 conv=notrunc status=none");
+  expect_failure("speechprivacy redact in.flac -o out.mkv", "damaged");
+  make("-i a.wav -af 'pan=hexadecagonal|c0=c0'", "wide.wav");
+  expect_failure("speechprivacy redact wide.wav -o out.mkv", "the limit is 8");
+  EXPECT_FALSE(exists("out.mkv"));
+}
+
+}  // namespace
+}  // namespace speechprivacy::test

@@ -1,0 +1,84 @@
+"""Drives the `speechprivacy` element that GStreamer finds, as a camera would."""
+
+from typing import Any
+
+import gi
+import numpy as np
+
+from tools.evaluation.scenes import PACKET, RATE, Scene, Signal
+
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst  # noqa: E402  The version has to be chosen before the import.
+
+CAPS = f"audio/x-raw,format=F32LE,layout=interleaved,channels=1,rate={RATE}"
+SAMPLE_NS = 10**9 // RATE
+
+
+class Stream:
+    """One element between two pads of ours. Everything runs in the caller's thread."""
+
+    def __init__(self, description: str) -> None:
+        Gst.init([])
+        self.received: list[tuple[int, bytes]] = []
+        self.element = Gst.parse_launch(description)
+        self.source = Gst.Pad.new("source", Gst.PadDirection.SRC)
+        self.sink = Gst.Pad.new("sink", Gst.PadDirection.SINK)
+        self.source.set_query_function_full(self._answer_as_live_source)
+        self.sink.set_chain_function_full(self._receive)
+        self.source.link(self.element.get_static_pad("sink"))
+        self.element.get_static_pad("src").link(self.sink)
+        self.source.set_active(True)
+        self.sink.set_active(True)
+        self.element.set_state(Gst.State.PLAYING)
+        segment = Gst.Segment()
+        segment.init(Gst.Format.TIME)
+        self.source.push_event(Gst.Event.new_stream_start("scene"))
+        self.source.push_event(Gst.Event.new_caps(Gst.Caps.from_string(CAPS)))
+        self.source.push_event(Gst.Event.new_segment(segment))
+
+    @staticmethod
+    def _answer_as_live_source(pad: Any, parent: Any, query: Any) -> bool:
+        return bool(query.type == Gst.QueryType.LATENCY or pad.query_default(parent, query))
+
+    def _receive(self, _pad: Any, _parent: Any, buffer: Any) -> Any:
+        self.received.append((buffer.pts // SAMPLE_NS, buffer.extract_dup(0, buffer.get_size())))
+        return Gst.FlowReturn.OK
+
+    def push(self, samples: Signal, position: int, after_loss: bool = False) -> None:
+        buffer = Gst.Buffer.new_wrapped(samples.astype(np.float32).tobytes())
+        buffer.pts = position * SAMPLE_NS
+        if after_loss:
+            buffer.set_flags(Gst.BufferFlags.DISCONT)
+        if (flow := self.source.push(buffer)) != Gst.FlowReturn.OK:
+            raise RuntimeError(f"the element refused a buffer: {flow.value_nick}")
+
+    def lose(self, position: int) -> None:
+        self.source.push_event(Gst.Event.new_gap(position * SAMPLE_NS, PACKET * SAMPLE_NS))
+
+    def reported_latency_ns(self) -> int:
+        query = Gst.Query.new_latency()
+        if not self.sink.peer_query(query):
+            raise RuntimeError("the element did not answer the latency query")
+        return int(query.parse_latency()[1])
+
+    def close(self) -> None:
+        self.source.push_event(Gst.Event.new_eos())
+        self.element.set_state(Gst.State.NULL)
+
+
+def run_element(description: str, scene: Scene) -> Signal:
+    """The output by timestamp, so that lost packets leave silence."""
+    mixture, stream = scene.mixture, Stream(description)
+    for packet, position in enumerate(range(0, len(mixture), PACKET)):
+        if packet in scene.lost_packets:
+            stream.lose(position)
+        else:
+            after_loss = packet - 1 in scene.lost_packets
+            stream.push(mixture[position : position + PACKET], position, after_loss)
+    stream.close()
+    output = np.zeros(len(mixture))
+    for position, data in stream.received:
+        samples = np.frombuffer(data, np.float32)
+        output[position : position + len(samples)] = samples
+    stream.received.clear()
+    return output

@@ -1,0 +1,55 @@
+wanted = get_option('program')
+program_deps = [core_dep, dependency('threads')]
+foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI11', 'nlohmann_json', 'cairo']
+  program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
+endforeach
+
+program = executable(
+  'speechprivacy',
+  'program/console.cpp',
+  'program/main.cpp',
+  'program/media/containers.cpp',
+  'program/media/converter.cpp',
+  'program/media/decoder.cpp',
+  'program/media/encoder.cpp',
+  'program/media/input.cpp',
+  'program/media/output.cpp',
+  'program/media/truncation.cpp',
+  'program/redact/audio_track.cpp',
+  'program/redact/command.cpp',
+  'program/redact/options.cpp',
+  'program/redact/partial_file.cpp',
+  'program/redact/picture.cpp',
+  'program/redact/plan.cpp',
+  'program/redact/recording.cpp',
+  'program/redact/report.cpp',
+  'program/redact/spectrogram.cpp',
+  'program/redact/video_track.cpp',
+  'program/score.cpp',
+  include_directories: 'program',
+  cpp_args: version_definition,
+  dependencies: program_deps,
+  install: true,
+)
+
+tools_dir = meson.current_build_dir()
+
+ladspa_library = disabler()
+if cpp.has_header('ladspa.h', required: get_option('ladspa'))
+  ladspa_library = shared_library(
+    'speechprivacy',
+    'ladspa/plugin.cpp',
+    name_prefix: '',
+    cpp_args: licence_definition,
+    dependencies: core_dep,
+    link_args: [
+      '-Wl,--version-script=' + meson.current_source_dir() / 'ladspa/exports.map',
+      # Hosts unload plugins, but FFTW keeps pointers into the thread library that this one loads.
+      '-Wl,-z,nodelete',
+    ],
+    link_depends: 'ladspa/exports.map',
+    install: true,
+    install_dir: get_option('libdir') / 'ladspa',
+  )
+  meson.add_devenv({'LADSPA_PATH': tools_dir}, method: 'prepend')
+endif

@@ -1,0 +1,72 @@
+#include "media/decoder.h"
+
+#include <algorithm>
+
+namespace speechprivacy::media {
+namespace {
+
+Codec open_decoder(const AVStream& stream, const std::string& problem) {
+  const AVCodecParameters& parameters = *stream.codecpar;
+  const AVCodec* decoder = avcodec_find_decoder(parameters.codec_id);
+  if (decoder == nullptr) {
+    throw std::runtime_error(problem + ": there is no decoder for its codec");
+  }
+  const int channels = parameters.ch_layout.nb_channels;
+  if (parameters.sample_rate <= 0 || channels <= 0) {
+    throw std::runtime_error(problem + ": its sample rate or channel count is unknown");
+  }
+  if (channels > kMaxChannels) {
+    throw std::runtime_error(problem + ": it has " + std::to_string(channels) +
+                             " channels, and the limit is " + std::to_string(kMaxChannels));
+  }
+  Codec codec(allocated(avcodec_alloc_context3(decoder)));
+  check(avcodec_parameters_to_context(codec.get(), &parameters), problem);
+  codec->pkt_timebase = stream.time_base;
+  codec->err_recognition =
+      AV_EF_CRCCHECK | (parameters.codec_id == AV_CODEC_ID_FLAC ? AV_EF_EXPLODE : 0);
+  check(avcodec_open2(codec.get(), decoder, nullptr), problem);
+  return codec;
+}
+
+}  // namespace
+
+Decoder::Decoder(const AVStream& stream)
+    : problem_("cannot decode audio track " + std::to_string(stream.index) + " (" +
+               avcodec_get_name(stream.codecpar->codec_id) + ")"),
+      codec_(open_decoder(stream, problem_)),
+      frame_(allocated(av_frame_alloc())),
+      converter_(frame_like(AV_SAMPLE_FMT_FLT,
+                            std::clamp(stream.codecpar->sample_rate, kMinRateHz, kMaxRateHz),
+                            stream.codecpar->ch_layout)) {}
+
+void Decoder::decode(const AVPacket* packet, const Sink& sink) {
+  if (packet != nullptr && packet->size == 0) {
+    return;
+  }
+  check(avcodec_send_packet(codec_.get(), packet), problem_);
+  for (;;) {
+    const int result = avcodec_receive_frame(codec_.get(), frame_.get());
+    if (result == AVERROR(EAGAIN)) {
+      return;
+    }
+    if (result == AVERROR_EOF) {
+      return deliver(nullptr, sink);
+    }
+    check(result, problem_);
+    deliver(frame_.get(), sink);
+  }
+}
+
+void Decoder::deliver(const AVFrame* frame, const Sink& sink) {
+  const AVFrame& floats = converter_.convert(frame);
+  std::optional<std::int64_t> time_us;
+  if (frame != nullptr && frame->pts != AV_NOPTS_VALUE) {
+    time_us = av_rescale_q(frame->pts, codec_->pkt_timebase, kMicroseconds);
+  }
+  if (floats.nb_samples > 0) {
+    const auto values = static_cast<std::size_t>(floats.nb_samples) * format().channels;
+    sink({reinterpret_cast<const float*>(floats.data[0]), values}, time_us);
+  }
+}
+
+}  // namespace speechprivacy::media

@@ -1,0 +1,154 @@
+#include "media/input.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <mutex>
+
+#include "media/truncation.h"
+
+namespace speechprivacy::media {
+namespace {
+
+// Formats that hold their own media. Playlists, scripts and image sequences are not among them.
+constexpr const char* kReadableFormats =
+    "mov,matroska,avi,mpegts,mpeg,flv,asf,dhav,wav,w64,aiff,caf,au,flac,mp3,ogg,aac,amr,ac3,eac3";
+
+// Headers round durations, and count a codec's padding.
+constexpr std::int64_t kLengthToleranceUs = 500'000;
+constexpr std::int64_t kLeastRestartUs = 1'000'000;
+
+// Demuxers report much damage only to the log, and carry on. The program prints nothing else of it.
+void note_complaint(void* source, int level, const char* format, va_list arguments) {
+  if (level > AV_LOG_ERROR || source == nullptr ||
+      *static_cast<const AVClass**>(source) != avformat_get_class()) {
+    return;
+  }
+  auto* complaint = static_cast<std::string*>(static_cast<AVFormatContext*>(source)->opaque);
+  if (complaint != nullptr && complaint->empty()) {
+    std::array<char, 200> text{};
+    std::vsnprintf(text.data(), text.size(), format, arguments);
+    *complaint = text.data();
+    complaint->erase(complaint->find_last_not_of(".\n") + 1);
+  }
+}
+
+int refuse_to_open(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
+  return AVERROR(EPERM);
+}
+
+[[noreturn]] void damaged(const std::string& sign) {
+  throw std::runtime_error("the file is damaged or truncated: " + sign);
+}
+
+bool is_media(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO ||
+         stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+}
+
+}  // namespace
+
+Input::Input(const std::filesystem::path& path, Depth depth) {
+  static std::once_flag log_taken;
+  std::call_once(log_taken, av_log_set_callback, note_complaint);
+  if (!std::filesystem::is_regular_file(path)) {
+    throw std::runtime_error(std::filesystem::exists(path) ? "not a regular file" : "no such file");
+  }
+
+  AVFormatContext* format = allocated(avformat_alloc_context());
+  format->opaque = complaint_.get();
+  format->protocol_whitelist = av_strdup("file");
+  format->format_whitelist = av_strdup(kReadableFormats);
+  format->flags |= AVFMT_FLAG_GENPTS;
+  const int opened = avformat_open_input(&format, file_url(path).c_str(), nullptr, nullptr);
+  if (opened == AVERROR(EACCES)) {
+    check(opened, "cannot open the file");
+  }
+  if (opened < 0) {
+    const bool named = !complaint_->empty() && complaint_->find("whitelist") == std::string::npos;
+    throw std::runtime_error(
+        "not a recording in a supported format, or a damaged or truncated one" +
+        (named ? ": " + *complaint_ : ""));
+  }
+  format_.reset(format);
+  format->io_open = refuse_to_open;
+  if (depth == Depth::kHeaders) {
+    return;
+  }
+  if (ends_abruptly(path, format->iformat->name)) {
+    damaged("it ends before its container does");
+  }
+  // Complaints about headers that could be read after all concern no audio or video.
+  complaint_->clear();
+  check(avformat_find_stream_info(format, nullptr), "cannot work out the file's tracks");
+}
+
+bool Input::read(AVPacket& packet) {
+  av_packet_unref(&packet);
+  const int result = av_read_frame(format_.get(), &packet);
+  if (!complaint_->empty()) {
+    damaged(*complaint_);
+  }
+  if (result == AVERROR_EOF) {
+    check(format_->pb->error, "cannot read the file");
+    check_length();
+    return false;
+  }
+  check(result, "the file is damaged or truncated");
+  const AVStream& stream = *streams()[packet.stream_index];
+  // A WAV file written to a pipe has no length, and so its last packet comes out short.
+  const bool raw_samples = std::string_view(format_->iformat->name) == "wav";
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && is_media(stream) && !raw_samples) {
+    damaged("track " + std::to_string(stream.index) + " has a corrupt packet");
+  }
+  tracks_.resize(streams().size());
+  ++tracks_[packet.stream_index].packets;
+  continue_timestamps(packet);
+  return true;
+}
+
+// Recorders append to a transport stream after their clock has restarted.
+void Input::continue_timestamps(AVPacket& packet) {
+  const AVStream& stream = *streams()[packet.stream_index];
+  const std::int64_t stamp = packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts;
+  if (stamp == AV_NOPTS_VALUE) {
+    return;
+  }
+  Track& track = tracks_[packet.stream_index];
+  const std::int64_t raw_us = av_rescale_q(stamp, stream.time_base, kMicroseconds);
+  const bool restarted = (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 && is_media(stream) &&
+                         raw_us + offsets_us_[track.restarts] + kLeastRestartUs < track.next_dts_us;
+  if (restarted && ++track.restarts == offsets_us_.size()) {
+    // Every track gets this offset when it comes to the restart, so they stay in step.
+    offsets_us_.push_back(end_us_ + kLeastRestartUs - raw_us);
+  }
+  const std::int64_t offset =
+      av_rescale_q(offsets_us_[track.restarts], kMicroseconds, stream.time_base);
+  for (std::int64_t* time : {&packet.pts, &packet.dts}) {
+    *time += *time == AV_NOPTS_VALUE ? 0 : offset;
+  }
+  track.next_dts_us =
+      av_rescale_q(stamp + offset + packet.duration, stream.time_base, kMicroseconds);
+  const std::int64_t shown = std::max(packet.pts, stamp + offset) + packet.duration;
+  end_us_ = std::max(end_us_, av_rescale_q(shown, stream.time_base, kMicroseconds));
+}
+
+void Input::check_length() const {
+  const std::string_view name = format_->iformat->name;
+  // Only these formats state a length in a header that a cut leaves behind.
+  const bool stated = (name == "flac" || name == "mp3") &&
+                      format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  if (stated && std::max<std::int64_t>(end_us_, 0) + kLengthToleranceUs < format_->duration) {
+    damaged("it is shorter than its header says");
+  }
+  for (const AVStream* stream : streams()) {
+    const std::int64_t packets =
+        stream->index < std::ssize(tracks_) ? tracks_[stream->index].packets : 0;
+    if (name.starts_with("mov") && is_media(*stream) &&
+        packets < avformat_index_get_entries_count(stream)) {
+      damaged("track " + std::to_string(stream->index) + " lacks packets that its index lists");
+    }
+  }
+}
+
+}  // namespace speechprivacy::media

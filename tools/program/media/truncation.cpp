@@ -1,0 +1,82 @@
+#include "media/truncation.h"
+
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <string>
+
+namespace speechprivacy::media {
+namespace {
+
+std::string bytes_at(const std::filesystem::path& path, std::uintmax_t first, std::size_t count) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(count, '\0');
+  file.seekg(static_cast<std::streamoff>(first)).read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+// A long AVI file is several RIFF chunks, one after another.
+bool riff_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
+  // Programs that write to a pipe put a huge number where the length belongs.
+  constexpr std::uint32_t kLeastPlaceholder = 0x7FFF0000;
+  // Some count the chunk's own header in its length, and some leave out the padding byte.
+  constexpr std::uintmax_t kSlack = 8;
+  for (std::uintmax_t first = 0; first < size;) {
+    const std::string header = bytes_at(path, first, 8);
+    if (header.size() < 8 || !header.starts_with("RIFF") ||
+        AV_RL32(&header[4]) >= kLeastPlaceholder) {
+      return false;
+    }
+    first += 8 + AV_RL32(&header[4]);
+    if (first > size + kSlack) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The last page has to be whole, and to carry the end-of-stream flag.
+bool ogg_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
+  constexpr std::uintmax_t kLongestPage = 65307;
+  constexpr std::size_t kHeader = 27;
+  const std::string tail = bytes_at(path, size - std::min(size, kLongestPage), kLongestPage);
+  const std::size_t page = tail.rfind(std::string_view("OggS\0", 5));
+  if (page == std::string::npos || page + kHeader > tail.size()) {
+    return true;
+  }
+  const auto segments = static_cast<std::uint8_t>(tail[page + kHeader - 1]);
+  std::size_t end = page + kHeader + segments;
+  for (const char length : tail.substr(page + kHeader, segments)) {
+    end += static_cast<std::uint8_t>(length);
+  }
+  return end > tail.size() || (tail[page + 5] & 4) == 0;
+}
+
+// Packets of 188 bytes, some with 16 bytes of parity after them, count back from the end.
+bool transport_stream_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
+  constexpr char kSync = 0x47;
+  const auto starts_packet = [&](std::uintmax_t back) {
+    return bytes_at(path, size - back, 1).starts_with(kSync);
+  };
+  return !starts_packet(188) && !starts_packet(204);
+}
+
+}  // namespace
+
+bool ends_abruptly(const std::filesystem::path& path, std::string_view format) {
+  const std::uintmax_t size = std::filesystem::file_size(path);
+  if (format == "wav" || format == "avi") {
+    return riff_is_cut(path, size);
+  }
+  if (format == "ogg") {
+    return ogg_is_cut(path, size);
+  }
+  return format == "mpegts" && transport_stream_is_cut(path, size);
+}
+
+}  // namespace speechprivacy::media

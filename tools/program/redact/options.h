@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "speechprivacy/privacy_filter.h"
+
+namespace speechprivacy::redact {
+
+// In seconds from the start of the recording, as a player shows them.
+struct Interval {
+  double start_s = 0;
+  double end_s = 0;
+};
+
+// Reads "START-END", each as seconds, M:SS or H:MM:SS. Throws std::invalid_argument with the fix.
+Interval parse_interval(const std::string& text);
+
+const std::map<std::string, Mode>& mode_names();
+const std::map<std::string, GateMode>& gate_names();
+
+// What is done to each recording.
+struct Treatment {
+  PrivacySettings settings;
+  std::uint64_t seed = 0;
+  std::vector<Interval> also;
+  std::vector<Interval> keep;
+
+  // For the output's metadata. It differs between treatments that give different results.
+  std::string note() const;
+};
+
+struct Options {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  // An empty path stands for "beside the output".
+  std::optional<std::filesystem::path> report;
+  std::optional<std::filesystem::path> picture;
+  Treatment treatment;
+  bool force = false;
+  unsigned jobs = 1;
+};
+
+template <class Value>
+std::string name_of(Value value, const std::map<std::string, Value>& names) {
+  for (const auto& [name, each] : names) {
+    if (each == value) {
+      return name;
+    }
+  }
+  return "";
+}
+
+}  // namespace speechprivacy::redact

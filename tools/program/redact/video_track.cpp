@@ -1,0 +1,66 @@
+#include "redact/video_track.h"
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace speechprivacy::redact {
+
+VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Output& output)
+    : source_(source),
+      output_(output),
+      stream_(output.add_stream()),
+      start_(av_rescale_q(input.start_us(), media::kMicroseconds, source.time_base)) {
+  const AVCodecParameters& parameters = *source.codecpar;
+  if (!output.container().holds(parameters.codec_id)) {
+    throw std::runtime_error(std::string(avcodec_get_name(parameters.codec_id)) +
+                             " video does not fit the output's container (" +
+                             output.container().muxer + "); write .mkv");
+  }
+  media::check(avcodec_parameters_copy(stream_.codecpar, &parameters), "cannot copy the video");
+  // Apple's players go by the tag, so it stays wherever it means the same.
+  const AVCodecTag* const* tags = output.format().oformat->codec_tag;
+  if (tags == nullptr || av_codec_get_id(tags, parameters.codec_tag) != parameters.codec_id) {
+    stream_.codecpar->codec_tag = 0;
+  }
+  const AVRational frame_rate = av_guess_frame_rate(&input.format(), &source, nullptr);
+  if (frame_rate.num > 0 && frame_rate.den > 0) {
+    usual_duration_ =
+        std::max<std::int64_t>(av_rescale_q(1, av_inv_q(frame_rate), source.time_base), 1);
+  }
+  // AVI writes a chunk for every tick, so its ticks have to be frames.
+  const bool ticks_are_frames =
+      !output.container().times_audio && std::string_view(input.format().iformat->name) != "avi";
+  stream_.time_base =
+      ticks_are_frames && frame_rate.num > 0 ? av_inv_q(frame_rate) : source.time_base;
+  stream_.avg_frame_rate = source.avg_frame_rate;
+  stream_.sample_aspect_ratio = source.sample_aspect_ratio;
+  stream_.codecpar->sample_aspect_ratio = source.sample_aspect_ratio.num != 0
+                                              ? source.sample_aspect_ratio
+                                              : parameters.sample_aspect_ratio;
+  for (const AVPacketSideData& side : std::span(source.side_data, source.nb_side_data)) {
+    std::copy_n(side.data, side.size,
+                media::allocated(av_stream_new_side_data(&stream_, side.type, side.size)));
+  }
+}
+
+void VideoTrack::process(AVPacket& packet) {
+  // Matroska leaves out the first decoding times, and AVI the presentation times.
+  if (packet.dts == AV_NOPTS_VALUE && next_dts_ != AV_NOPTS_VALUE) {
+    packet.dts = next_dts_;
+  } else if (packet.dts == AV_NOPTS_VALUE) {
+    packet.dts = (packet.pts == AV_NOPTS_VALUE ? start_ : packet.pts) -
+                 source_.codecpar->video_delay * usual_duration_;
+  }
+  packet.pts = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
+  packet.duration = packet.duration > 0 ? packet.duration : usual_duration_;
+  next_dts_ = packet.dts + packet.duration;
+  if (!output_.container().times_audio) {
+    packet.pts -= start_;
+    packet.dts -= start_;
+  }
+  output_.write(packet, source_.time_base, stream_);
+}
+
+}  // namespace speechprivacy::redact

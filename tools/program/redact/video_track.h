@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "media/input.h"
+#include "media/output.h"
+
+namespace speechprivacy::redact {
+
+// Copies one video track, packet for packet, with its timing and rotation.
+class VideoTrack {
+ public:
+  // All references must outlive the track.
+  VideoTrack(const media::Input& input, AVStream& source, media::Output& output);
+
+  AVStream& stream() const { return stream_; }
+
+  void process(AVPacket& packet);
+
+ private:
+  const AVStream& source_;
+  media::Output& output_;
+  AVStream& stream_;
+  // All in the source's time base.
+  std::int64_t start_;
+  std::int64_t usual_duration_ = 1;
+  std::int64_t next_dts_ = AV_NOPTS_VALUE;
+};
+
+}  // namespace speechprivacy::redact

@@ -1,0 +1,67 @@
+"""The training recordings, decoded once and grouped for sampling."""
+
+import pickle
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from tools.manifest import read_table
+from tools.training.features import RATE, Samples
+
+SHORTEST_CLIP = RATE // 20
+LONGEST_ROOM = RATE // 2
+
+
+@dataclass
+class Corpus:
+    speech: list[Samples]
+    sounds: dict[str, list[Samples]]
+    """By class, as `events/glass`."""
+    rooms: list[Samples]
+
+
+def _decode(path: Path) -> Samples:
+    samples, rate = soundfile.read(path, dtype="float32")
+    decoded: Samples = samples if rate == RATE else soxr.resample(samples, rate, RATE)
+    return decoded
+
+
+def _clips(folder: Path, spans: list[tuple[str, float, float]]) -> dict[str, list[Samples]]:
+    files = {name: _decode(folder / name) for name in {name for name, _, _ in spans}}
+    by_class = defaultdict(list)
+    for name, start_s, end_s in spans:
+        clip = files[name][int(start_s * RATE) : int(end_s * RATE)]
+        if len(clip) >= SHORTEST_CLIP and clip.any():
+            by_class[name.removesuffix(".opus").removesuffix("_2")].append(clip)
+    return dict(by_class)
+
+
+def _read(folder: Path) -> Corpus:
+    utterances = [
+        (row["path"], float(row["start"]), float(row["end"]))
+        for row in read_table(folder / "speech/segments.tsv")
+    ]
+    sounds = [
+        (row["path"], float(row["start_s"]), float(row["start_s"]) + float(row["seconds"]))
+        for row in read_table(folder / "sounds/credits.tsv")
+    ]
+    rooms = [_decode(path) for path in sorted((folder / "rooms/mono").glob("*.flac"))]
+    return Corpus(
+        speech=[clip for group in _clips(folder / "speech", utterances).values() for clip in group],
+        sounds=_clips(folder / "sounds", sounds),
+        rooms=[room[max(0, int(np.abs(room).argmax()) - 8) :][:LONGEST_ROOM] for room in rooms],
+    )
+
+
+def load_corpus(folder: Path, cache: Path) -> Corpus:
+    """Decoding takes minutes, so a resumed run reads `cache` instead."""
+    if not cache.exists():
+        partial = cache.with_suffix(".partial")
+        partial.write_bytes(pickle.dumps(_read(folder)))
+        partial.replace(cache)
+    corpus: Corpus = pickle.loads(cache.read_bytes())
+    return corpus
