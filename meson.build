@@ -10,7 +10,7 @@ project(
 cpp = meson.get_compiler('cpp')
 add_project_arguments(
   # These let loops vectorise. Unlike -ffast-math they keep NaN checks and the host's FP mode.
-  cpp.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fcx-limited-range', '-fopenmp-simd'),
+  cpp.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
   language: 'cpp',
 )
 # Without this, GCC 12 at -O3 can take a loop of the SSE4 kernels for a null access, and then

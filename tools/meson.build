@@ -11,6 +11,7 @@ program = executable(
   'program/media/containers.cpp',
   'program/media/converter.cpp',
   'program/media/decoder.cpp',
+  'program/media/display_order.cpp',
   'program/media/encoder.cpp',
   'program/media/input.cpp',
   'program/media/output.cpp',

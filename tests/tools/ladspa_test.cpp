@@ -100,8 +100,8 @@ TEST_F(LadspaHost, PipeWireGivesAPrivateMicrophone) {
          wait_for give_ports private_microphone Output
          wait_for give_ports recorder Input
          wait_for give_ports talker Output
-         wait_for pw-link private_microphone recorder
-         wait_for pw-link talker private_microphone.capture
+         wait_for pw-link private_microphone:capture_MONO recorder:input_MONO
+         wait_for pw-link talker:output_MONO private_microphone.capture:input_MONO
          wait $talker; sleep 0.5; kill -INT $recorder; wait $recorder || true)");
   const Signal output = padded(read_sound(path("out.wav")), 0, 2 * samples_in(1));
   // The sound before the speech passes untouched, which shows where the recording starts.

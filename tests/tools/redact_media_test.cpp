@@ -42,44 +42,44 @@ std::ostream& operator<<(std::ostream& stream, const Recording& recording) {
 }
 
 constexpr auto kRecordings = std::to_array<Recording>({
-    {"Mp4", "$V -i a.wav $H264 -c:a aac -ar 48000 -ac 2", "in.mp4", "out.mp4", "aac\n"},
-    {"Mp4At8kHz", "$V -i a.wav $H264 -c:a aac -ar 8000", "in.mp4", "out.mp4", "aac\n"},
-    {"MkvWithBFramesToMp4", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac\n"},
-    {"Mkv", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mkv", "aac\n"},
-    {"Mp4ToMkv", "$V -i a.wav $H264 -c:a aac", "in.mp4", "out.mkv", "aac\n"},
+    {"Mp4", "$V -i a.wav $H264 -c:a aac -ar 48000 -ac 2", "in.mp4", "out.mp4", "aac"},
+    {"Mp4At8kHz", "$V -i a.wav $H264 -c:a aac -ar 8000", "in.mp4", "out.mp4", "aac"},
+    {"MkvWithBFramesToMp4", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac"},
+    {"Mkv", "$V -i a.wav $H264 -c:a aac", "in.mkv", "out.mkv", "aac"},
+    {"Mp4ToMkv", "$V -i a.wav $H264 -c:a aac", "in.mp4", "out.mkv", "aac"},
     {"AviWithG711ToMkv", "$V -i a.wav $H264 -c:a pcm_mulaw -ar 8000", "in.avi", "out.mkv",
-     "pcm_mulaw\n"},
+     "pcm_mulaw"},
     {"AviWithG711ToMp4", "$V -i a.wav $H264 -bf 0 -c:a pcm_alaw -ar 8000", "in.avi", "out.mp4",
-     "aac\n"},
-    {"AviWithMjpegAndMp3", "$V -i a.wav -c:v mjpeg -c:a libmp3lame", "in.avi", "out.avi", "mp3\n"},
-    {"AviWithG726", "$V -i a.wav $H264 -c:a g726 -ar 8000 -b:a 32k", "in.avi", "out.avi",
-     "adpcm_g726\n"},
+     "aac"},
+    {"AviWithMjpegAndMp3", "$V -i a.wav -c:v mjpeg -c:a libmp3lame", "in.avi", "out.avi", "mp3"},
+    {"WavWithG726", "-i a.wav -c:a g726 -ar 8000 -b:a 32k", "in.wav", "out.wav", "adpcm_g726"},
     {"TrimmedWithAnEditList",
      "$V -itsoffset 0.3 -i a.wav $H264 -c:a aac whole.mp4; ffmpeg -ss 0.3 -i whole.mp4 -c copy",
-     "in.mp4", "out.mp4", "aac\n"},
+     "in.mp4", "out.mp4", "aac"},
     {"MovWithH265AndG711",
      "$V -i a.wav -c:v libx265 -preset ultrafast -x265-params log-level=none -tag:v hvc1 -c:a "
      "pcm_alaw",
-     "in.mov", "out.mov", "pcm_alaw\n"},
-    {"TransportStream", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.ts", "aac\n"},
-    {"TransportStreamToMp4", "$V -i a.wav $H264 -c:a mp2", "in.ts", "out.mp4", "aac\n"},
+     "in.mov", "out.mov", "pcm_alaw"},
+    {"TransportStream", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.ts", "aac"},
+    {"TransportStreamWithMp2", "$V -i a.wav $H264 -c:a mp2", "in.ts", "out.ts", "mp2"},
+    {"TransportStreamToMp4", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.mp4", "aac"},
     {"TwoAudioTracks", "$V -i a.wav -i b.wav -map 0 -map 1 -map 2 $H264 -c:a:0 libopus -c:a:1 flac",
-     "in.mkv", "out.mkv", "opus\nflac\n"},
-    {"AudioStartsLate", "$V -itsoffset 4 -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac\n"},
+     "in.mkv", "out.mkv", "opus flac"},
+    {"AudioStartsLate", "$V -itsoffset 4 -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac"},
     {"AudioStartsLateToAvi", "$V -itsoffset 4 -i a.wav $H264 -bf 0 -c:a pcm_s16le", "in.mkv",
-     "out.avi", "pcm_s16le\n"},
+     "out.avi", "pcm_s16le"},
     {"GapInTheAudio", "$V -i a.wav $H264 -af 'aselect=not(between(t\\,0.2\\,0.4))' -c:a pcm_s16le",
-     "in.mkv", "out.mkv", "pcm_s16le\n"},
-    {"Wav", "-i a.wav -c:a pcm_s24le -ar 44100 -ac 2", "in.wav", "out.wav", "pcm_s24le\n"},
-    {"WavAt192kHz", "-i a.wav -c:a pcm_f32le -ar 192000", "in.wav", "out.wav", "pcm_f32le\n"},
-    {"WavFromAPipe", "-i a.wav -f wav - | cat >", "in.wav", "out.wav", "pcm_s16le\n"},
-    {"WavWithAdpcm", "-i a.wav -c:a adpcm_ima_wav", "in.wav", "out.wav", "adpcm_ima_wav\n"},
-    {"Flac", "-i a.wav", "in.flac", "out.flac", "flac\n"},
-    {"Mp3", "-i a.wav -ar 44100", "in.mp3", "out.mp3", "mp3\n"},
-    {"Vorbis", "-i a.wav", "in.ogg", "out.ogg", "vorbis\n"},
-    {"Opus", "-i a.wav", "in.opus", "out.opus", "opus\n"},
-    {"M4a", "-i a.wav", "in.m4a", "out.m4a", "aac\n"},
-    {"Adts", "-i a.wav", "in.aac", "out.aac", "aac\n"},
+     "in.mkv", "out.mkv", "pcm_s16le"},
+    {"Wav", "-i a.wav -c:a pcm_s24le -ar 44100 -ac 2", "in.wav", "out.wav", "pcm_s24le"},
+    {"WavAt192kHz", "-i a.wav -c:a pcm_f32le -ar 192000", "in.wav", "out.wav", "pcm_f32le"},
+    {"WavFromAPipe", "-i a.wav -f wav - | cat >", "in.wav", "out.wav", "pcm_s16le"},
+    {"WavWithAdpcm", "-i a.wav -c:a adpcm_ima_wav", "in.wav", "out.wav", "adpcm_ima_wav"},
+    {"Flac", "-i a.wav", "in.flac", "out.flac", "flac"},
+    {"Mp3", "-i a.wav -ar 44100", "in.mp3", "out.mp3", "mp3"},
+    {"Vorbis", "-i a.wav", "in.ogg", "out.ogg", "vorbis"},
+    {"Opus", "-i a.wav", "in.opus", "out.opus", "opus"},
+    {"M4a", "-i a.wav", "in.m4a", "out.m4a", "aac"},
+    {"Adts", "-i a.wav", "in.aac", "out.aac", "aac"},
 });
 
 class Media : public Workshop {
@@ -192,6 +192,14 @@ TEST_F(Media, DropsWhatElseCanCarryTheWordsAndSaysSo) {
   EXPECT_EQ(probe("out.mkv", "-show_entries stream=codec_type"), "video\naudio\n");
   EXPECT_TRUE(contains(contents("in.mkv"), "SECRETWORDS"));
   EXPECT_FALSE(contains(contents("out.mkv"), "SECRETWORDS"));
+}
+
+TEST_F(Media, IsNotMisledByTheFalseRateInAnAviHeader) {
+  make("$V -i a.wav $H264 -c:a g726 -ar 8000 -b:a 32k", "in.avi");
+  run("speechprivacy redact in.avi -o out.avi");
+  const Signal sound = audio_of("out.avi");
+  EXPECT_NEAR(static_cast<double>(sound.size()), static_cast<double>(talks_[0].speech.size()), 16);
+  EXPECT_NEAR(static_cast<double>(click_in(sound)) / kRate, kClickS, 0.010);
 }
 
 TEST_F(Media, GoesOnAfterARecordersClockRestarts) {

@@ -15,8 +15,7 @@ Workshop::Result Workshop::attempt(const std::string& command) const {
                                 << "cd " << path("") << "\n"
                                 << command << "\n";
   const int status = std::system(
-      ("timeout 120 bash -e -o pipefail " + log / "script" + " >" + log / "text" + " 2>&1")
-          .c_str());
+      ("timeout 60 bash -e -o pipefail " + log / "script" + " >" + log / "text" + " 2>&1").c_str());
   std::ostringstream text;
   text << std::ifstream(log / "text").rdbuf();
   return {WEXITSTATUS(status), text.str()};

@@ -42,7 +42,7 @@ def _pack(weight: Tensor, bias: Tensor) -> bytes:
 
 def _skip_last(weight: Tensor) -> Tensor:
     """The library reads three bands from below, then three of the skip, not band by band."""
-    by_band = weight.unflatten(1, (3, -1))
+    by_band = weight.view(len(weight), 3, -1)
     return torch.cat([by_band[..., :16].flatten(1), by_band[..., 16:].flatten(1)], 1)
 
 
@@ -61,7 +61,7 @@ def pack_weights(network: Network) -> bytes:
         torch.kron(torch.eye(SHARE_POSITIONS), half.contiguous()) for half in share.chunk(2, 1)
     ]
     layers = [
-        (functional.pad(down1.unflatten(1, (3, -1)), (0, 1)).flatten(1), down1_bias),
+        (functional.pad(down1.view(len(down1), 3, -1), (0, 1)).flatten(1), down1_bias),
         layer("down2.taps"),
         layer("down3.taps"),
         layer("squeeze"),

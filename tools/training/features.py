@@ -78,7 +78,7 @@ class FeatureTracker:
             self.floor += heard[:, t] * np.maximum(start_rate**2, rate) * step
             means[:, t], floors[:, t] = self.mean, self.floor
         overall = means[..., TELEPHONE_BANDS].mean(-1, keepdims=True)
-        features = np.stack([level - overall, level - means, level - floors - 1], -1)
-        features = np.clip(features, -6, 6) / 2
+        ratios = np.stack([level - overall, level - means, level - floors - 1], -1)
+        features: Samples = np.clip(ratios, -6, 6) / 2
         features[heard[..., 0] == 0] = -3
         return features

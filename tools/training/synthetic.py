@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.fft
 import scipy.signal
+from numpy.typing import NDArray
 
 from tools.training.chance import Chance
 from tools.training.features import RATE, Samples
@@ -11,10 +12,10 @@ TABLE = 4096
 
 
 def _seconds(length: int) -> Samples:
-    return np.arange(length, dtype=np.float32) / RATE
+    return np.arange(length, dtype=np.float32) / np.float32(RATE)
 
 
-def _periodic(pitch_hz: Samples, chance: Chance, slope: float) -> Samples:
+def _periodic(pitch_hz: NDArray[np.floating], chance: Chance, slope: float) -> Samples:
     """A random timbre that follows `pitch_hz`, without aliasing."""
     harmonic = np.arange(1, max(2, min(150, int(0.49 * RATE / pitch_hz.max()) + 1)))
     strength = harmonic**-slope * np.exp(chance.uniform(0.2, 1) * chance.noise(len(harmonic)))

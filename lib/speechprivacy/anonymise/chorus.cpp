@@ -65,7 +65,7 @@ void Chorus::shift_partial(std::size_t first, std::size_t peak, std::size_t end)
       phase_leads_[copy][bin] = lead;
       const std::ptrdiff_t target = static_cast<std::ptrdiff_t>(bin) + whole_bins;
       if (target > 0 && target + 1 < std::ssize(shifted_)) {
-        shifted_[target] += turn * spectrum_[bin];
+        shifted_[target] += times(turn, spectrum_[bin]);
       }
     }
   }

@@ -66,7 +66,7 @@ float Analyser::listen(const Frame& newest) {
   if (channel_spectra_.size() == 2) {
     // At right angles, the pair never just repeats the downmix, whichever weights that has.
     for (std::size_t bin = 0; bin < newest.spectrum.size(); ++bin) {
-      channel_spectra_[0][bin] += Bin(0, 1) * channel_spectra_[1][bin];
+      channel_spectra_[0][bin] += times({0, 1}, channel_spectra_[1][bin]);
     }
   }
   for (std::size_t i = 0; i < side_listeners_.size(); ++i) {

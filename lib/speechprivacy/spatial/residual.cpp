@@ -9,16 +9,14 @@ constexpr float kRate = 0.016F;
 constexpr float kRoundingPowerRatio = 1e-10F;
 constexpr float kLeastPower = 1e-30F;
 
-float power_of(Bin bin) { return bin.real() * bin.real() + bin.imag() * bin.imag(); }
-
 }  // namespace
 
 std::span<const Bin> Residual::process(std::span<const Bin> channel, std::span<const Bin> mix) {
   for (std::size_t bin = 0; bin < residual_.size(); ++bin) {
-    cross_[bin] += kRate * (channel[bin] * std::conj(mix[bin]) - cross_[bin]);
-    mix_power_[bin] += kRate * (power_of(mix[bin]) - mix_power_[bin]);
-    const Bin left = channel[bin] - cross_[bin] / (mix_power_[bin] + kLeastPower) * mix[bin];
-    const bool real = power_of(left) > kRoundingPowerRatio * power_of(channel[bin]);
+    cross_[bin] += kRate * (times(channel[bin], std::conj(mix[bin])) - cross_[bin]);
+    mix_power_[bin] += kRate * (std::norm(mix[bin]) - mix_power_[bin]);
+    const Bin left = channel[bin] - times(cross_[bin] / (mix_power_[bin] + kLeastPower), mix[bin]);
+    const bool real = std::norm(left) > kRoundingPowerRatio * std::norm(channel[bin]);
     residual_[bin] = left * (real ? 1.0F : 0.0F);
   }
   return residual_;

@@ -11,6 +11,11 @@ namespace speechprivacy {
 using Bin = std::complex<float>;
 using Spectrum = std::vector<Bin>;
 
+// Unlike `a * b`, this has no branch for infinities, so loops over it vectorise.
+inline Bin times(Bin a, Bin b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
 // Real and imaginary parts, in turn.
 inline std::span<const float> parts_of(std::span<const Bin> bins) {
   return {reinterpret_cast<const float*>(bins.data()), 2 * bins.size()};

@@ -33,6 +33,7 @@ Codec open_decoder(const AVStream& stream, const std::string& problem) {
 Decoder::Decoder(const AVStream& stream)
     : problem_("cannot decode audio track " + std::to_string(stream.index) + " (" +
                avcodec_get_name(stream.codecpar->codec_id) + ")"),
+      damage_("the file is damaged or truncated: " + problem_),
       codec_(open_decoder(stream, problem_)),
       frame_(allocated(av_frame_alloc())),
       converter_(frame_like(AV_SAMPLE_FMT_FLT,
@@ -43,7 +44,7 @@ void Decoder::decode(const AVPacket* packet, const Sink& sink) {
   if (packet != nullptr && packet->size == 0) {
     return;
   }
-  check(avcodec_send_packet(codec_.get(), packet), problem_);
+  check(avcodec_send_packet(codec_.get(), packet), damage_);
   for (;;) {
     const int result = avcodec_receive_frame(codec_.get(), frame_.get());
     if (result == AVERROR(EAGAIN)) {
@@ -52,7 +53,7 @@ void Decoder::decode(const AVPacket* packet, const Sink& sink) {
     if (result == AVERROR_EOF) {
       return deliver(nullptr, sink);
     }
-    check(result, problem_);
+    check(result, damage_);
     deliver(frame_.get(), sink);
   }
 }

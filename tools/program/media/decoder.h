@@ -32,6 +32,7 @@ class Decoder {
   void deliver(const AVFrame* frame, const Sink& sink);
 
   std::string problem_;
+  std::string damage_;
   Codec codec_;
   AudioFrame frame_;
   Converter converter_;

@@ -1,6 +1,7 @@
 #include "media/encoder.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace speechprivacy::media {
@@ -90,6 +91,12 @@ Encoder::Encoder(const AVStream& source, const AudioFormat& format, Output& outp
       packet_(allocated(av_packet_alloc())) {
   check(avcodec_parameters_from_context(stream_.codecpar, codec_.get()), kProblem);
   stream_.time_base = codec_->time_base;
+  // G.726 is a plain run of bits. Described as frames, it gets an AVI header with a false rate.
+  if (codec_->codec_id == AV_CODEC_ID_ADPCM_G726) {
+    stream_.codecpar->frame_size = 0;
+    stream_.codecpar->block_align =
+        codec_->bits_per_coded_sample / std::gcd(codec_->bits_per_coded_sample, 8);
+  }
   // Uncompressed audio has no frames. Short ones keep its timestamps true around a gap.
   const int free_size = output.container().holds_video ? codec_->sample_rate / 50 : 4096;
   frame_->nb_samples = codec_->frame_size > 0 ? codec_->frame_size : free_size;

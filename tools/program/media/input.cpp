@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "media/display_order.h"
 #include "media/truncation.h"
 
 namespace speechprivacy::media {
@@ -59,7 +60,6 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
   format->opaque = complaint_.get();
   format->protocol_whitelist = av_strdup("file");
   format->format_whitelist = av_strdup(kReadableFormats);
-  format->flags |= AVFMT_FLAG_GENPTS;
   const int opened = avformat_open_input(&format, file_url(path).c_str(), nullptr, nullptr);
   if (opened == AVERROR(EACCES)) {
     check(opened, "cannot open the file");
@@ -81,6 +81,11 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
   // Complaints about headers that could be read after all concern no audio or video.
   complaint_->clear();
   check(avformat_find_stream_info(format, nullptr), "cannot work out the file's tracks");
+  // libavformat's guess at missing presentation times is right only for the older codecs.
+  if (std::ranges::none_of(streams(), DisplayOrder::knows,
+                           [](const AVStream* stream) { return stream->codecpar->codec_id; })) {
+    format->flags |= AVFMT_FLAG_GENPTS;
+  }
 }
 
 bool Input::read(AVPacket& packet) {
@@ -97,7 +102,7 @@ bool Input::read(AVPacket& packet) {
   check(result, "the file is damaged or truncated");
   const AVStream& stream = *streams()[packet.stream_index];
   // A WAV file written to a pipe has no length, and so its last packet comes out short.
-  const bool raw_samples = std::string_view(format_->iformat->name) == "wav";
+  const bool raw_samples = is_one_of("wav");
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && is_media(stream) && !raw_samples) {
     damaged("track " + std::to_string(stream.index) + " has a corrupt packet");
   }
@@ -134,17 +139,16 @@ void Input::continue_timestamps(AVPacket& packet) {
 }
 
 void Input::check_length() const {
-  const std::string_view name = format_->iformat->name;
   // Only these formats state a length in a header that a cut leaves behind.
-  const bool stated = (name == "flac" || name == "mp3") &&
-                      format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  const bool stated =
+      is_one_of("flac,mp3") && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
   if (stated && std::max<std::int64_t>(end_us_, 0) + kLengthToleranceUs < format_->duration) {
     damaged("it is shorter than its header says");
   }
   for (const AVStream* stream : streams()) {
     const std::int64_t packets =
         stream->index < std::ssize(tracks_) ? tracks_[stream->index].packets : 0;
-    if (name.starts_with("mov") && is_media(*stream) &&
+    if (is_one_of("mov") && is_media(*stream) &&
         packets < avformat_index_get_entries_count(stream)) {
       damaged("track " + std::to_string(stream->index) + " lacks packets that its index lists");
     }

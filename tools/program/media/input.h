@@ -21,6 +21,11 @@ class Input {
   AVFormatContext& format() const { return *format_; }
   std::span<AVStream*> streams() const { return {format_->streams, format_->nb_streams}; }
 
+  // `names` are demuxers' names, separated by commas.
+  bool is_one_of(const char* names) const {
+    return av_match_list(format_->iformat->name, names, ',') != 0;
+  }
+
   // The timestamp, in microseconds, that players show as zero.
   std::int64_t start_us() const {
     return format_->start_time == AV_NOPTS_VALUE ? 0 : format_->start_time;

@@ -13,6 +13,18 @@ constexpr std::int64_t kSyncToleranceUs = 5'000;
 constexpr std::int64_t kGapToleranceUs = 100'000;
 constexpr std::int64_t kLongestFilledGapUs = 3600LL * AV_TIME_BASE;
 
+// In AVI, audio without frames has no gaps, and its header's rate is often false.
+bool has_true_timestamps(const media::Input& input, const AVStream& source) {
+  const AVCodecID codec = source.codecpar->codec_id;
+  return !input.is_one_of("avi") ||
+         (av_get_bits_per_sample(codec) == 0 && codec != AV_CODEC_ID_ADPCM_G726);
+}
+
+// Whether the first decoded samples are those with which the recorder's encoder started.
+bool starts_with_priming(const media::Input& input, const AVStream& source) {
+  return input.is_one_of("matroska,avi,mpegts,aac") && source.codecpar->initial_padding == 0;
+}
+
 }  // namespace
 
 AudioTrack::AudioTrack(const media::Input& input, const AVStream& source, media::Output& output,
@@ -21,6 +33,7 @@ AudioTrack::AudioTrack(const media::Input& input, const AVStream& source, media:
       container_(output.container()),
       start_us_(input.start_us()),
       beside_others_(container_.holds_video && input.streams().size() > 1),
+      trusts_timestamps_(has_true_timestamps(input, source)),
       decoder_(source),
       format_(decoder_.format()),
       clock_(format_.rate_hz),
@@ -28,11 +41,10 @@ AudioTrack::AudioTrack(const media::Input& input, const AVStream& source, media:
       encoder_(source, format_, output, [this](std::int64_t position) {
         return clock_.time_of(position) - (container_.times_audio ? 0 : start_us_);
       }) {
-  // In such a container the input began with its own encoder's priming, so nothing real is lost.
-  const bool same_kind = av_match_name(container_.muxer, input.format().iformat->name) != 0 &&
-                         source.codecpar->codec_id == stream().codecpar->codec_id &&
-                         source.codecpar->initial_padding == 0;
-  if (!container_.hides_priming && (same_kind || (beside_others_ && !container_.times_audio))) {
+  const bool replaces_priming = starts_with_priming(input, source) &&
+                                source.codecpar->codec_id == stream().codecpar->codec_id;
+  if (!container_.hides_priming &&
+      (replaces_priming || (beside_others_ && !container_.times_audio))) {
     encoder_.absorb_priming();
   }
   record_.index = source.index;
@@ -59,6 +71,9 @@ void AudioTrack::decode(const AVPacket* packet) {
 void AudioTrack::place(std::span<const float> samples, std::optional<std::int64_t> time_us) {
   if (!clock_.started()) {
     clock_.anchor(0, start_us_);
+  }
+  if (samples_in_ > 0 && !trusts_timestamps_) {
+    time_us.reset();
   }
   if (time_us && container_.times_audio) {
     clock_.anchor(samples_in_, *time_us);

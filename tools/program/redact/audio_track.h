@@ -54,6 +54,7 @@ class AudioTrack {
   const media::Container& container_;
   std::int64_t start_us_;
   bool beside_others_;
+  bool trusts_timestamps_;
   media::Decoder decoder_;
   AudioFormat format_;
   TrackClock clock_;

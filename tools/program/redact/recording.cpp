@@ -54,6 +54,9 @@ class Copier {
   }
 
   Record finish() {
+    for (auto& [index, track] : video_) {
+      track.finish();
+    }
     for (auto& [index, track] : audio_) {
       const TrackRecord& done = record_.audio.emplace_back(track.finish());
       if (done.input_codec != done.output_codec) {

@@ -24,14 +24,18 @@ VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Outpu
   if (tags == nullptr || av_codec_get_id(tags, parameters.codec_tag) != parameters.codec_id) {
     stream_.codecpar->codec_tag = 0;
   }
+  // AVI's usual tag promises start codes, which H.264 from MP4 or Matroska does not have.
+  if (!output.container().times_audio && parameters.codec_id == AV_CODEC_ID_H264 &&
+      parameters.extradata_size > 0 && parameters.extradata[0] == 1) {
+    stream_.codecpar->codec_tag = MKTAG('a', 'v', 'c', '1');
+  }
   const AVRational frame_rate = av_guess_frame_rate(&input.format(), &source, nullptr);
   if (frame_rate.num > 0 && frame_rate.den > 0) {
     usual_duration_ =
         std::max<std::int64_t>(av_rescale_q(1, av_inv_q(frame_rate), source.time_base), 1);
   }
   // AVI writes a chunk for every tick, so its ticks have to be frames.
-  const bool ticks_are_frames =
-      !output.container().times_audio && std::string_view(input.format().iformat->name) != "avi";
+  const bool ticks_are_frames = !output.container().times_audio && !input.is_one_of("avi");
   stream_.time_base =
       ticks_are_frames && frame_rate.num > 0 ? av_inv_q(frame_rate) : source.time_base;
   stream_.avg_frame_rate = source.avg_frame_rate;
@@ -53,9 +57,30 @@ void VideoTrack::process(AVPacket& packet) {
     packet.dts = (packet.pts == AV_NOPTS_VALUE ? start_ : packet.pts) -
                  source_.codecpar->video_delay * usual_duration_;
   }
-  packet.pts = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
   packet.duration = packet.duration > 0 ? packet.duration : usual_duration_;
+  const AVCodecParameters& parameters = *source_.codecpar;
+  if (next_dts_ == AV_NOPTS_VALUE && packet.pts == AV_NOPTS_VALUE && parameters.video_delay > 0 &&
+      media::DisplayOrder::knows(parameters.codec_id)) {
+    display_order_.emplace(parameters, parameters.video_delay * usual_duration_);
+  }
   next_dts_ = packet.dts + packet.duration;
+  if (display_order_) {
+    display_order_->push(packet);
+    write_settled(false);
+  } else {
+    write(packet);
+  }
+}
+
+void VideoTrack::write_settled(bool stream_ended) {
+  while (const media::Packet packet =
+             display_order_ ? display_order_->pop(stream_ended) : nullptr) {
+    write(*packet);
+  }
+}
+
+void VideoTrack::write(AVPacket& packet) {
+  packet.pts = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
   if (!output_.container().times_audio) {
     packet.pts -= start_;
     packet.dts -= start_;

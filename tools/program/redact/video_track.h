@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "media/display_order.h"
 #include "media/input.h"
 #include "media/output.h"
 
@@ -16,8 +18,12 @@ class VideoTrack {
   AVStream& stream() const { return stream_; }
 
   void process(AVPacket& packet);
+  void finish() { write_settled(true); }
 
  private:
+  void write_settled(bool stream_ended);
+  void write(AVPacket& packet);
+
   const AVStream& source_;
   media::Output& output_;
   AVStream& stream_;
@@ -25,6 +31,7 @@ class VideoTrack {
   std::int64_t start_;
   std::int64_t usual_duration_ = 1;
   std::int64_t next_dts_ = AV_NOPTS_VALUE;
+  std::optional<media::DisplayOrder> display_order_;
 };
 
 }  // namespace speechprivacy::redact

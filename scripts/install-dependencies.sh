@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs Debian 12 packages for the given uses: build, demo, test, lint, python.
+set -euo pipefail
+
+packages=()
+for use in "$@"; do
+  case "$use" in
+    build)
+      packages+=(g++ meson ninja-build pkg-config libhwy-dev libfftw3-dev libsodium-dev
+        libeigen3-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
+        gstreamer1.0-plugins-base gstreamer1.0-plugins-good libavformat-dev libavcodec-dev
+        libswresample-dev libcli11-dev nlohmann-json3-dev libcairo2-dev fonts-dejavu-core
+        ladspa-sdk) ;;
+    demo) packages+=(sox pocketsphinx-testdata) ;;
+    test)
+      packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
+        pocketsphinx-testdata asterisk-core-sounds-en-wav) ;;
+    lint) packages+=(git clang-format clang-tidy) ;;
+    python)
+      packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
+        asterisk-moh-opsound-g722) ;;
+    *) echo "unknown use '$use': choose from build, demo, test, lint, python" >&2; exit 2 ;;
+  esac
+done
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update -q
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -qy --no-install-recommends "${missing[@]}"

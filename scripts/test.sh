@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs what it needs and runs every test: the release build, a build with AddressSanitizer and
+# UndefinedBehaviorSanitizer, and the Python tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-dependencies.sh build demo test
+scripts/python-environment.sh
+
+passed=0
+failed=0
+
+# Adds up the cases in a log. A run that fails without naming a case, as in a crash, counts as one.
+tally() {
+  local status=$1 log=$2 pass_pattern=$3 fail_pattern=$4 failures
+  passed=$((passed + $(grep -acE "$pass_pattern" "$log" || true)))
+  failures=$(grep -acE "$fail_pattern" "$log" || true)
+  failed=$((failed + (status != 0 && failures == 0 ? 1 : failures)))
+}
+
+build_and_test() {
+  local folder=$1 status=0 again=()
+  shift
+  [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
+  meson setup "${again[@]}" "$folder" -Dauto_features=enabled -Dwerror=true "$@"
+  meson compile -C "$folder"
+  meson test -C "$folder" --print-errorlogs || status=$?
+  tally $status "$folder/meson-logs/testlog.txt" '^\[       OK \]' '^\[  FAILED  \].* ms\)$'
+}
+
+build_and_test build
+# This build also takes the other FFT back end, so that both are tested.
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+build_and_test build-sanitize -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+  -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen
+
+status=0
+meson devenv -C build -w . .venv/bin/pytest -rA --tb=short | tee build/pytest.txt || status=$?
+tally $status build/pytest.txt '^PASSED ' '^(FAILED|ERROR) '
+
+echo "$passed passed, $failed failed"
+((failed == 0))

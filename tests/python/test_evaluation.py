@@ -1,0 +1,36 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tools.evaluation import measures
+from tools.evaluation.element import run_element
+from tools.evaluation.peers import Silero, unprocessed
+from tools.evaluation.scenes import LEAD, RATE
+
+
+def test_only_content_words_count():
+    spoken = ["THEY WERE RATHER COLD HEARTED AND SELFISH"]
+    assert measures.words_heard(spoken, ["They were and the"]) == 0
+    assert measures.words_heard(spoken, ["Cold-hearted! Cold, cold."]) == 0.5
+
+
+def test_a_leak_of_half_a_second_shows(scene):
+    output = scene.background.copy()
+    assert measures.worst_half_second(scene, output) < 0.1
+    span = slice(LEAD + RATE, LEAD + 3 * RATE // 2)
+    output[span] = scene.mixture[span]
+    assert measures.worst_half_second(scene, output) == pytest.approx(1, abs=0.1)
+
+
+def test_lost_packets_come_out_as_silence_in_place(scene):
+    lossy = replace(scene, lost_packets=frozenset({3, 4, 100}))
+    assert np.allclose(run_element("identity", lossy), unprocessed(lossy), atol=1e-7)
+
+
+@pytest.mark.parametrize("system", ["element", "silero"])
+def test_both_systems_hide_speech_and_leave_the_lead(scene, system):
+    output = run_element("speechprivacy", scene) if system == "element" else Silero().mute(scene)
+    assert measures.leak(scene, scene.mixture) > 0.5
+    assert measures.leak(scene, output) <= 0.1
+    assert not measures.touched(scene.mixture, output)[RATE // 2 : RATE].any()
