@@ -23,8 +23,11 @@ weights = static_library(
   ],
 )
 
-# The kernels keep vectors in arrays, which needs vectors of a fixed size. Arm gets NEON instead.
-fixed_size_vectors = '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'
+simd_targets = [
+  '-DHWY_WANT_AVX3_DL',
+  # The kernels keep vectors in arrays, which needs vectors of a fixed size. Arm gets NEON instead.
+  '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+]
 
 core = both_libraries(
   'speechprivacy',
@@ -51,7 +54,7 @@ core = both_libraries(
   'speechprivacy/stream/hop_processor.cpp',
   'speechprivacy/stream/input_history.cpp',
   'speechprivacy/stream/pcm_stream.cpp',
-  cpp_args: [fixed_size_vectors, cpp.get_supported_arguments('-fno-semantic-interposition')],
+  cpp_args: [simd_targets, cpp.get_supported_arguments('-fno-semantic-interposition')],
   dependencies: core_deps,
   link_whole: weights,
   version: meson.project_version(),

@@ -18,7 +18,7 @@ for use in "$@"; do
     lint) packages+=(git clang-format clang-tidy) ;;
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
-        asterisk-moh-opsound-g722) ;;
+        asterisk-moh-opsound-g722 time) ;;
     *) echo "unknown use '$use': choose from build, demo, test, lint, python" >&2; exit 2 ;;
   esac
 done

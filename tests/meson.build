@@ -34,7 +34,7 @@ test(
     'lib/scene_test.cpp',
     'lib/score_test.cpp',
     'lib/stream_test.cpp',
-    cpp_args: fixed_size_vectors,
+    cpp_args: simd_targets,
     dependencies: [support, gtest_main, core_deps],
     override_options: quick,
   ),

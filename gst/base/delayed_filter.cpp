@@ -116,6 +116,7 @@ void DelayedFilter::fail(const char* cause) {
   if (stream_) {
     stream_->pcm.reset();
     stream_->processor.reset();
+    stream_->failed_at = stream_->timeline.samples_in();
   }
   const OnError policy = [&] {
     const ObjectLock lock(element_);
@@ -130,7 +131,7 @@ void DelayedFilter::fail(const char* cause) {
 }
 
 void DelayedFilter::start_stream() {
-  stream_ = std::make_unique<Stream>(format_);
+  stream_ = std::make_shared<Stream>(format_);
   guarded([&] {
     stream_->processor = make_processor(format_.audio);
     stream_->pcm = std::make_unique<PcmStream>(*stream_->processor, format_.encoding);
@@ -139,11 +140,21 @@ void DelayedFilter::start_stream() {
 }
 
 void DelayedFilter::end_stream() {
-  if (stream_) {
-    guarded([&] { finish_segment(stream_->timeline); });
+  if (const std::shared_ptr<Stream> ended = std::exchange(stream_, nullptr)) {
+    guarded([&] { finish_segment(ended->timeline); });
   }
-  stream_.reset();
   failure_flow_ = GST_FLOW_OK;
+}
+
+void DelayedFilter::retry_if_due() {
+  const std::uint64_t position = stream_->timeline.samples_in();
+  const auto second = static_cast<std::uint64_t>(format_.audio.rate_hz);
+  if (!stream_->pcm && failure_flow_ == GST_FLOW_OK && position >= stream_->failed_at + second) {
+    const GstClockTime time = stream_->timeline.time_of(position, true);
+    end_stream();
+    start_stream();
+    stream_->timeline.set_next_time(time);
+  }
 }
 
 GstFlowReturn DelayedFilter::chain(Ref<GstBuffer> input) {
@@ -155,20 +166,22 @@ GstFlowReturn DelayedFilter::chain(Ref<GstBuffer> input) {
   if (!stream_) {
     start_stream();
   }
+  retry_if_due();
+  const std::shared_ptr<Stream> stream = stream_;
   const GstFlowReturn flow = GST_BUFFER_IS_DISCONT(input.get()) ? drain() : failure_flow_;
   if (flow != GST_FLOW_OK) {
     return flow;
   }
-  stream_->timeline.add(input.get(), gst_buffer_get_size(input.get()) / format_.sample_bytes());
+  stream->timeline.add(input.get(), gst_buffer_get_size(input.get()) / format_.sample_bytes());
   Ref<GstBuffer> output;
-  if (stream_->pcm) {
-    guarded([&] { output = process(input.get()); });
+  if (stream->pcm) {
+    guarded([&] { output = process(*stream, input.get()); });
   }
   // Without a processor, a drain sends all that is held as silence.
-  return stream_->pcm ? push(std::move(output)) : drain();
+  return stream->pcm ? push(*stream, std::move(output)) : drain();
 }
 
-Ref<GstBuffer> DelayedFilter::process(GstBuffer* input) {
+Ref<GstBuffer> DelayedFilter::process(Stream& stream, GstBuffer* input) {
   const std::size_t bytes = gst_buffer_get_size(input);
   if (bytes % format_.sample_bytes() != 0) {
     throw std::invalid_argument("a buffer of " + std::to_string(bytes) +
@@ -178,40 +191,41 @@ Ref<GstBuffer> DelayedFilter::process(GstBuffer* input) {
   if (bytes == 0) {
     return nullptr;
   }
-  prepare(*stream_->processor);
+  prepare(*stream.processor);
   // The content of a buffer flagged as a gap stands for silence, whatever it is.
   const Ref<GstBuffer> gap =
       GST_BUFFER_FLAG_IS_SET(input, GST_BUFFER_FLAG_GAP) ? make_silence(bytes) : nullptr;
   Ref<GstBuffer> output = make_silence(bytes);
   const std::size_t samples =
-      stream_->pcm->process(Mapping(gap ? gap.get() : input, GST_MAP_READ).bytes(),
-                            Mapping(output.get(), GST_MAP_WRITE).bytes());
+      stream.pcm->process(Mapping(gap ? gap.get() : input, GST_MAP_READ).bytes(),
+                          Mapping(output.get(), GST_MAP_WRITE).bytes());
   gst_buffer_set_size(output.get(), static_cast<gssize>(samples * format_.sample_bytes()));
-  report(stream_->timeline);
+  report(stream.timeline);
   return output;
 }
 
 GstFlowReturn DelayedFilter::drain() {
-  if (!stream_ || stream_->timeline.held_samples() == 0) {
+  const std::shared_ptr<Stream> stream = stream_;
+  if (!stream || stream->timeline.held_samples() == 0) {
     return failure_flow_;
   }
-  const std::size_t bytes = stream_->timeline.held_samples() * format_.sample_bytes();
+  const std::size_t bytes = stream->timeline.held_samples() * format_.sample_bytes();
   Ref<GstBuffer> output = make_silence(bytes);
-  const bool drained = stream_->pcm && guarded([&] {
-                         stream_->pcm->drain(Mapping(output.get(), GST_MAP_WRITE).bytes());
-                         report(stream_->timeline);
+  const bool drained = stream->pcm && guarded([&] {
+                         stream->pcm->drain(Mapping(output.get(), GST_MAP_WRITE).bytes());
+                         report(stream->timeline);
                        });
   if (failure_flow_ != GST_FLOW_OK) {
     return failure_flow_;
   }
-  return push(drained ? std::move(output) : make_silence(bytes));
+  return push(*stream, drained ? std::move(output) : make_silence(bytes));
 }
 
-GstFlowReturn DelayedFilter::push(Ref<GstBuffer> audio) {
+GstFlowReturn DelayedFilter::push(Stream& stream, Ref<GstBuffer> audio) {
   GstFlowReturn flow = GST_FLOW_OK;
-  while (audio && gst_buffer_get_size(audio.get()) > 0) {
+  while (audio && gst_buffer_get_size(audio.get()) > 0 && &stream == stream_.get()) {
     // The timeline must stay level with the processor even when downstream refuses.
-    Timeline::Piece piece = stream_->timeline.take(audio);
+    Timeline::Piece piece = stream.timeline.take(audio);
     forward(std::move(piece.events));
     if (flow == GST_FLOW_OK) {
       if (Ref<GstEvent> tags = tag_.announce(note())) {
@@ -220,7 +234,7 @@ GstFlowReturn DelayedFilter::push(Ref<GstBuffer> audio) {
       flow = gst_pad_push(source_pad_, piece.buffer.release());
     }
   }
-  forward(stream_->timeline.take_due_events());
+  forward(stream.timeline.take_due_events());
   return flow;
 }
 
@@ -256,22 +270,33 @@ bool DelayedFilter::handle_event(Ref<GstEvent> event) {
 }
 
 bool DelayedFilter::drain_before(Ref<GstEvent> event) {
-  // A refusal downstream needs no answer here: the next buffer meets it too.
-  drain();
+  const GstFlowReturn flow = drain();
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_STREAM_START:
       tag_ = {};
       end_stream();
       break;
     case GST_EVENT_EOS:
+      // Elsewhere the next buffer carries a refusal upstream, but none follows here.
+      if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED) {
+        GST_ELEMENT_FLOW_ERROR(element_, flow);
+      }
       end_stream();
       break;
     case GST_EVENT_SEGMENT:
-      if (stream_) {
-        finish_segment(stream_->timeline);
-        stream_->timeline.set_next_time(GST_CLOCK_TIME_NONE);
+      if (const std::shared_ptr<Stream> stream = stream_) {
+        finish_segment(stream->timeline);
+        stream->timeline.set_next_time(GST_CLOCK_TIME_NONE);
       }
       gst_event_copy_segment(event.get(), &segment_);
+      break;
+    case GST_EVENT_GAP:
+      if (stream_) {
+        GstClockTime start = 0;
+        GstClockTime duration = 0;
+        gst_event_parse_gap(event.get(), &start, &duration);
+        stream_->timeline.set_next_time(start + (GST_CLOCK_TIME_IS_VALID(duration) ? duration : 0));
+      }
       break;
     default:
       break;

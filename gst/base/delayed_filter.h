@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -20,7 +21,7 @@ namespace speechprivacy::gst {
 enum class OnError {
   // Post an error and stop the stream.
   kStop,
-  // Post a warning and send silence until the stream starts afresh.
+  // Post a warning and send silence, and try again after a second.
   kSilence,
 };
 
@@ -83,6 +84,7 @@ class DelayedFilter {
     // Both are null after a failure.
     std::unique_ptr<Processor> processor;
     std::unique_ptr<PcmStream> pcm;
+    std::uint64_t failed_at = 0;
   };
 
   GstFlowReturn chain(Ref<GstBuffer> input);
@@ -96,10 +98,11 @@ class DelayedFilter {
 
   void start_stream();
   void end_stream();
-  Ref<GstBuffer> process(GstBuffer* input);
+  void retry_if_due();
+  Ref<GstBuffer> process(Stream& stream, GstBuffer* input);
   GstFlowReturn drain();
   bool drain_before(Ref<GstEvent> event);
-  GstFlowReturn push(Ref<GstBuffer> audio);
+  GstFlowReturn push(Stream& stream, Ref<GstBuffer> audio);
   bool forward(Ref<GstEvent> event);
   void forward(std::vector<Ref<GstEvent>> events);
 
@@ -115,7 +118,8 @@ class DelayedFilter {
   Ref<GstCaps> caps_;
   StreamFormat format_;
   GstSegment segment_{};
-  std::unique_ptr<Stream> stream_;
+  // Shared, because a host may flush from within a push or a message that is still using it.
+  std::shared_ptr<Stream> stream_;
   GstFlowReturn failure_flow_ = GST_FLOW_OK;
   AlterationTag tag_;
 };

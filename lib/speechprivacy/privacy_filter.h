@@ -53,7 +53,7 @@ struct HopReport {
   // Speech, or a reason to doubt the detector, such as the start of the stream.
   bool gate_open = false;
   bool touched = false;
-  // The input held values that were not finite, or far beyond full scale.
+  // A channel was silenced for values that were not finite, or far out of range.
   bool faulty = false;
 };
 

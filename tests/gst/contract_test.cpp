@@ -256,6 +256,32 @@ TEST_P(Contract, AnUnlinkedPadReportsSoAndRecovers) {
   EXPECT_EQ(harness_.output_times().back(), time_of(2 * input_.size() - 1));
 }
 
+TEST_P(Contract, AnUnlinkedPadIsAnErrorEvenIfOnlyTheDrainMeetsIt) {
+  EXPECT_NE(play("audiotestsrc num-buffers=2 ! " + description()).find("not-linked"),
+            std::string::npos);
+}
+
+TEST_P(Contract, SurvivesAFlushFromWithinItsOwnPush) {
+  const GstPadProbeCallback flush = [](GstPad*, GstPadProbeInfo*, gpointer harness) {
+    static_cast<Harness*>(harness)->flush();
+    return GST_PAD_PROBE_REMOVE;
+  };
+  gst_pad_add_probe(harness_.get()->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, flush, &harness_, nullptr);
+  harness_.push(make_buffer(input_, 0));
+  const std::size_t before = samples_out();
+  harness_.push(input_);
+  const Signal output = harness_.finish();
+  EXPECT_TRUE(slice(output, before, output.size()) == fresh_output(input_));
+}
+
+TEST_P(Contract, UnstampedAudioFollowsOnFromAGap) {
+  harness_.push(input_);
+  harness_.push(gst_event_new_gap(time_of(input_.size()), GST_SECOND));
+  harness_.push(input_, GST_CLOCK_TIME_NONE);
+  harness_.finish();
+  EXPECT_EQ(harness_.output_times().at(input_.size()), time_of(input_.size()) + GST_SECOND);
+}
+
 TEST_P(Contract, RunsFromASlowLiveSource) {
   EXPECT_EQ(play("audiotestsrc is-live=true num-buffers=30 samplesperbuffer=160 ! " + raw_caps() +
                  " ! identity sleep-time=12000 ! " + description() + " ! fakesink sync=true"),

@@ -106,6 +106,19 @@ TEST_P(Failure, CanGoOnWithAWarningAndSilence) {
 INSTANTIATE_TEST_SUITE_P(Stages, Failure,
                          testing::Values(Stage::kMaking, Stage::kProcessing, Stage::kDraining));
 
+TEST(BadBuffer, SilenceEndsAfterASecond) {
+  Harness harness("speechprivacy on-error=silence");
+  EXPECT_EQ(harness.push(Ref<GstBuffer>(gst_buffer_new_allocate(nullptr, 1, nullptr))),
+            GST_FLOW_OK);
+  const Signal input = ambience(samples_in(3), 0.01F);
+  harness.push(input);
+  const Signal output = harness.finish();
+  EXPECT_EQ(rms_of(slice(output, 0, kRate)), 0);
+  EXPECT_TRUE(slice(output, samples_in(2), samples_in(2.5)) ==
+              slice(input, samples_in(2), samples_in(2.5)));
+  expect_one_message(harness, GST_MESSAGE_WARNING, "whole samples");
+}
+
 TEST(BadBuffer, APartialSampleIsNamedAndAFlushRecovers) {
   Harness harness("speechprivacy");
   EXPECT_EQ(harness.push(Ref<GstBuffer>(gst_buffer_new_allocate(nullptr, 1001, nullptr))),

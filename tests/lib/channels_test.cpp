@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "support/processing.h"
 
 namespace speechprivacy::test {
@@ -57,7 +59,7 @@ TEST(Downmix, KeepsAnEventDespiteOppositeOrDeadChannels) {
   const Scene talk = scene(2, 10);
   const Signal event = padded(siren(samples_in(3), 0.06F), samples_in(2), 0);
   const Signal live = talk.mixture() + event;
-  for (const float other : {-1.0F, 0.0F}) {
+  for (const float other : {-1.0F, 0.0F, NAN}) {
     const Signal output = filtered(interleaved({live, other * live}), {}, {kRate, 2});
     EXPECT_GT(share_through(event, channel_of(output, 0, 2)), 0.8) << other;
   }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -113,6 +114,36 @@ TEST(Privacy, FaultySamplesLeakNothingAndLeaveNoLastingHarm) {
     };
     EXPECT_GT(intactness(after), intactness(filtered(talk.mixture())) - 0.1);
   }
+}
+
+TEST(Privacy, HidesQuietSpeechRightAfterGarbageOrLoudNoise) {
+  std::mt19937 random(5);
+  Signal garbage(samples_in(3));
+  std::ranges::generate(garbage,
+                        [&] { return std::bit_cast<float>(static_cast<std::uint32_t>(random())); });
+  const Signal speech = 0.1F * utterance(2);
+  for (const Signal& before : {garbage, ambience(garbage.size(), 0.3F)}) {
+    const Signal output = filtered(joined(before, speech));
+    expect_hidden(speech, slice(output, before.size(), output.size()));
+  }
+}
+
+TEST(Privacy, HidesSpeechAtAnyGain) {
+  const Scene talk = scene(2, 20);
+  for (const float gain : {1e-12F, 1e-9F, 1e-7F, 1e-5F, 200.0F, 32768.0F}) {
+    SCOPED_TRACE(gain);
+    expect_hidden(talk.speech, 1 / gain * filtered(gain * talk.mixture()));
+  }
+}
+
+TEST(Privacy, HidesTheCopiesThatCrudeUpsamplingMakes) {
+  const Scene talk = scene(2, 20);
+  const Signal mixture = talk.mixture();
+  const Signal held = filtered(interleaved({mixture, mixture, mixture}), {}, {3 * kRate, 1});
+  // Repeated samples do not differ from each other, except through what lies above 8 kHz.
+  const Signal copy =
+      channel_of(held, 0, 3) + -2.0F * channel_of(held, 1, 3) + channel_of(held, 2, 3);
+  EXPECT_LE(leak(talk.speech, copy), 0.10);
 }
 
 TEST(Privacy, NoiseIsFreshUnlessSeeded) {

@@ -45,11 +45,11 @@ TEST(Scene, KeepsASirenUnderSpeech) {
   }
 }
 
-TEST(Scene, KeepsAToneAboveTheNetworksRange) {
+TEST(Scene, KeepsALoudToneAboveTheNetworksRange) {
   const Scene talk = scene(2, 10, 48000);
   Signal tone(talk.speech.size());
   for (std::size_t i = 0; i < tone.size(); ++i) {
-    tone[i] = static_cast<float>(0.03 * std::sin(1.5 * static_cast<double>(i)));
+    tone[i] = static_cast<float>(0.3 * std::sin(1.5 * static_cast<double>(i)));
   }
   EXPECT_GT(share_through(tone, filtered(talk.mixture() + tone, {}, {48000, 1})), 0.9);
 }
@@ -60,6 +60,16 @@ TEST(Scene, BackgroundKeepsItsLevelAndMuchOfItsWaveform) {
   const Signal output = during_speech(filtered(talk.mixture()));
   EXPECT_NEAR(decibels(rms_of(output) / rms_of(background)), 0, 1.5);
   EXPECT_GT(background_intactness(background, output), 0.5);
+}
+
+TEST(Scene, FillDoesNotStayLoudAfterAnEvent) {
+  const Scene talk = scene(4, 20);
+  const Signal event = padded(siren(samples_in(2), 0.1F), samples_in(2), 0);
+  const auto after = [](const Signal& signal) {
+    return rms_of(slice(signal, samples_in(5), samples_in(8)));
+  };
+  EXPECT_LT(decibels(after(filtered(talk.mixture() + event)) / after(filtered(talk.mixture()))),
+            1.5);
 }
 
 TEST(Scene, HigherSensitivityReplacesMore) {

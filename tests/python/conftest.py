@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from tools.evaluation.benchmark import SPEECH
 from tools.evaluation.scenes import LEAD, RATE, SPEECH_RMS, TAIL, Scene, at_rms, read
+from tools.evaluation.timing import SPEECH
 
 
 @pytest.fixture(scope="session")

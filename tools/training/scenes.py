@@ -196,6 +196,8 @@ class SceneMaker:
     def __call__(self) -> Scene:
         speech, spoken = self._speech()
         sources = np.stack([speech, self._background()])
+        # The features ignore gain, but a scene that follows another then starts with a jump.
+        sources *= float(10 ** (self.chance.normal(0, 16) / 20))
         camera.transmit(sources, self.chance)
         spectra = stft(sources)
         camera.colour(spectra, self.chance)

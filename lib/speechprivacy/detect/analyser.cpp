@@ -9,9 +9,7 @@ namespace {
 
 // A run of audio shorter than this between two drains is too little to tell speech by.
 constexpr std::size_t kFewestHopsToJudge = 8;
-// 6 to 8 kHz, the top of the network's range.
-constexpr std::size_t kTopBands = 16;
-// Speech is taken to be at most this much denser above 8 kHz than in the top bands.
+// Speech is taken to be at most this much denser above 8 kHz than it is anywhere below.
 constexpr float kHighSpeechMargin = 2;
 
 bool is_silent(const Bands& power) {
@@ -27,6 +25,7 @@ Analyser::Analyser(int channels, Stft& stft)
     : stft_(stft),
       input_(channels, stft.hop_samples(), kDelayHops + 1),
       channel_spectra_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
+      downmix_(channels > 1 ? stft.bins() : 0),
       frames_(Frame{.spectrum = Spectrum(stft.bins())}),
       side_listeners_(residuals_among(channels), SideListener(stft.bins())) {}
 
@@ -71,7 +70,7 @@ float Analyser::listen(const Frame& newest) {
   }
   for (std::size_t i = 0; i < side_listeners_.size(); ++i) {
     probability =
-        std::max(probability, side_listeners_[i].hear(channel_spectra_[i], newest.spectrum));
+        std::max(probability, side_listeners_[i].hear(channel_spectra_[i], downmix_.sum()));
   }
   return probability;
 }
@@ -103,7 +102,7 @@ void Analyser::judge(std::size_t real_samples) {
   const InputHistory::Hop& earlier = input_.hop(kDelayHops);
   const InputHistory::Hop& later = input_.hop(kDelayHops - 1);
   const bool faulty = earlier.faulty || later.faulty;
-  frames_[model::kLookAhead].unjudged = faulty || ended_too_soon_;
+  frames_[model::kLookAhead].unjudged = ended_too_soon_;
   // Padding takes no time, so the gate comes out of a packet loss as it went in.
   if (earlier.real_samples + later.real_samples > 0) {
     gate_.process(speech_probability_, draining || faulty || earlier.real_samples == 0);
@@ -117,15 +116,22 @@ void Analyser::estimate_background_share(Bands& share) const {
   }
   network_.estimate_background_share(share);
 
-  // Above its range, the network's view of the top bands bounds how much speech there can be.
+  // Above its range, the densest speech within it is the bound. The top of the range would not do:
+  // crude upsampling puts a copy of every word up there.
   const Bands& power = frame().power;
-  float top_speech_power = 0;
-  for (std::size_t band = kNetworkBands - kTopBands; band < kNetworkBands; ++band) {
-    top_speech_power += (1 - share[band]) * power[band] / kTopBands;
+  Bands speech;
+  for (std::size_t band = 0; band < kNetworkBands; ++band) {
+    speech[band] = (1 - share[band]) * power[band];
+  }
+  float densest = 0;
+  std::size_t first = 0;
+  for (const std::size_t bands : kBandsPerKilohertz) {
+    densest = std::max(densest,
+                       sum_of(std::span(speech).subspan(first, bands)) / static_cast<float>(bands));
+    first += bands;
   }
   for (std::size_t band = kNetworkBands; band < kBands; ++band) {
-    share[band] =
-        std::max(0.0F, 1 - kHighSpeechMargin * top_speech_power / (power[band] + kSilentPower));
+    share[band] = std::max(0.0F, 1 - kHighSpeechMargin * densest / (power[band] + kSilentPower));
   }
 }
 

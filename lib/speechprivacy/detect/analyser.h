@@ -23,7 +23,7 @@ struct Frame {
   float offset = 0;
   // Neither padding nor digital silence: the frame shows what the scene sounds like.
   bool shows_scene = false;
-  // The network had too little to go on, or damaged input, so no part of the frame may be kept.
+  // The network had too little to go on, so no part of the frame may be kept.
   bool unjudged = false;
 };
 

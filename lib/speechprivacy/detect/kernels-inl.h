@@ -69,9 +69,16 @@ HWY_INLINE Pairs load_inputs(const model::Activation* inputs) {
   return hn::BitCast(kPairs, hn::Set(kSums, pair));
 }
 HWY_INLINE Sums add_products(Pairs inputs, Pairs weights, Sums sums) {
+#if HWY_TARGET == HWY_AVX3_DL
+  // One instruction does it all. Highway 1.0 checks the processor for it, but neither uses it nor
+  // enables its intrinsic.
+  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(weights.raw), "v"(inputs.raw));
+  return sums;
+#else
   Sums odd = hn::Zero(kSums);
   const Sums even = hn::ReorderWidenMulAccumulate(kSums, inputs, weights, hn::Zero(kSums), odd);
   return hn::Add(sums, hn::RearrangeToOddPlusEven(even, odd));
+#endif
 }
 #endif
 
@@ -126,15 +133,26 @@ struct Tile {
   }
 };
 
+inline constexpr std::size_t kTileSums = 8;
+
+// Several positions share each load of weights. A single one needs many sums, to hide their
+// latency.
+constexpr std::size_t vectors_per_tile(std::size_t positions, std::size_t outputs) {
+  for (const std::size_t width : {128, 96, 32, 16, 8}) {
+    if (outputs % width == 0 && width / kLanes <= (positions > 1 ? 2 : kTileSums)) {
+      return width / kLanes;
+    }
+  }
+  return 1;
+}
+
 // Applies `layer` at each position, and calls `store(values, index)` for each vector of outputs.
 template <std::size_t kPositions, std::size_t kInputs, std::size_t kOutputs, class Store,
           class... Runs>
 HWY_NOINLINE void apply(const model::Layer<kInputs, kOutputs>& layer, Store store, Runs... runs) {
   static_assert((Runs::kInputs + ...) == kInputs);
-  constexpr std::size_t kRegisters = 8;
-  constexpr std::size_t kMostVectors = kPositions > 1 ? 2 : (kOutputs % 128 == 0 ? kRegisters : 2);
-  constexpr std::size_t kVectors = std::min(kOutputs / kLanes, kMostVectors);
-  constexpr std::size_t kTilePositions = std::min(kPositions, kRegisters / kVectors);
+  constexpr std::size_t kVectors = vectors_per_tile(kPositions, kOutputs);
+  constexpr std::size_t kTilePositions = std::min(kPositions, kTileSums / kVectors);
   using LayerTile = Tile<kInputs, kTilePositions, kVectors>;
 
   for (std::size_t position = 0; position < kPositions; position += kTilePositions) {

@@ -10,11 +10,18 @@ namespace {
 constexpr float kRate = 0.03F;
 // No single cell counts as more than this many times the floor.
 constexpr float kLargestRise = 4;
+constexpr float kNone = std::numeric_limits<float>::infinity();
 constexpr float kFewestBlocksToRise = 3;
-// A block's mean is seldom this far under the true floor.
-constexpr float kBlockMargin = 2;
+// The quietest of the recent blocks is seldom this far under the true floor.
+constexpr float kBlockMargin = 3;
 
 }  // namespace
+
+Bands NoiseFloor::no_means() {
+  Bands means;
+  means.fill(kNone);
+  return means;
+}
 
 void NoiseFloor::learn(const Bands& power, const Bands& kept) {
   for (std::size_t band = 0; band < kBands; ++band) {
@@ -31,32 +38,35 @@ void NoiseFloor::learn(const Bands& power, const Bands& kept) {
   }
   if (++block_frames_ == kBlockFrames) {
     bound_by_recent_blocks();
-    previous_block_power_ = block_power_;
     block_power_ = block_kept_power_ = block_kept_ = {};
     block_frames_ = 0;
   }
 }
 
-// The floor is no lower than the quietest that the background has lately been, and not much
-// higher than everything now heard.
+// The floor stays near the quietest that each band has lately been. It may fall to that at once,
+// but rises to it only as far as kept cells show.
 void NoiseFloor::bound_by_recent_blocks() {
+  means_.advance() = block_power_;
   Bands& newest = kept_means_.advance();
   for (std::size_t band = 0; band < kBands; ++band) {
-    newest[band] = block_kept_[band] >= 1 ? block_kept_power_[band] / block_kept_[band] : 0.0F;
+    newest[band] = block_kept_[band] >= 1 ? block_kept_power_[band] / block_kept_[band] : kNone;
   }
-  Bands quietest;
-  quietest.fill(std::numeric_limits<float>::max());
-  Bands blocks{};
-  for (const Bands& means : kept_means_) {
+  Bands quietest = block_power_;
+  Bands quietest_kept = newest;
+  Bands kept_blocks{};
+  for (std::size_t age = 0; age < kBlocks; ++age) {
+    const Bands& means = means_[age];
+    const Bands& kept_means = kept_means_[age];
     for (std::size_t band = 0; band < kBands; ++band) {
-      quietest[band] = means[band] > 0 ? std::min(quietest[band], means[band]) : quietest[band];
-      blocks[band] += means[band] > 0 ? 1.0F : 0.0F;
+      quietest[band] = std::min(quietest[band], means[band]);
+      quietest_kept[band] = std::min(quietest_kept[band], kept_means[band]);
+      kept_blocks[band] += kept_means[band] < kNone ? 1.0F : 0.0F;
     }
   }
   for (std::size_t band = 0; band < kBands; ++band) {
-    const float lowest = blocks[band] >= kFewestBlocksToRise ? quietest[band] : 0.0F;
-    const float highest = kBlockMargin * std::max(block_power_[band], previous_block_power_[band]);
-    floor_[band] = std::min(std::max(floor_[band], lowest), highest);
+    const float shown = std::min(quietest[band], quietest_kept[band]);
+    const float lowest = kept_blocks[band] >= kFewestBlocksToRise ? shown : 0.0F;
+    floor_[band] = std::min(std::max(floor_[band], lowest), kBlockMargin * quietest[band]);
   }
 }
 

@@ -20,6 +20,7 @@ class NoiseFloor {
   static constexpr std::size_t kBlockFrames = 8;
   static constexpr std::size_t kBlocks = 6;
 
+  static Bands no_means();
   void bound_by_recent_blocks();
 
   Bands floor_{};
@@ -29,9 +30,9 @@ class NoiseFloor {
   Bands block_power_{};
   Bands block_kept_power_{};
   Bands block_kept_{};
-  Bands previous_block_power_{};
-  // Mean power of the kept cells, or zero where there were none.
-  History<Bands, kBlocks> kept_means_;
+  History<Bands, kBlocks> means_{no_means()};
+  // Of the kept cells only, and infinite where there were none.
+  History<Bands, kBlocks> kept_means_{no_means()};
 };
 
 }  // namespace speechprivacy

@@ -23,13 +23,14 @@ void Downmix::process(std::span<const Spectrum> channels, bool may_adapt, std::s
   if (may_adapt) {
     adapt(channels);
   }
-  std::ranges::fill(mix, Bin{});
+  std::ranges::fill(sum_, Bin{});
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-    const float weight = weights_[channel];
-    for (std::size_t bin = 0; bin < mix.size(); ++bin) {
-      mix[bin] += weight * channels[channel][bin];
+    const float polarity = polarities_[channel];
+    for (std::size_t bin = 0; bin < sum_.size(); ++bin) {
+      sum_[bin] += polarity * channels[channel][bin];
     }
   }
+  std::ranges::transform(sum_, mix.begin(), [gain = gain_](Bin bin) { return gain * bin; });
 }
 
 void Downmix::adapt(std::span<const Spectrum> channels) {
@@ -41,13 +42,12 @@ void Downmix::adapt(std::span<const Spectrum> channels) {
   const auto is_live = [&](float power) { return power >= least_live; };
   const auto powers = std::span(power_).first(count);
   const auto lead = std::ranges::find_if(powers, is_live) - powers.begin();
-  const auto live = static_cast<float>(std::ranges::count_if(powers, is_live));
+  gain_ = 1 / static_cast<float>(std::ranges::count_if(powers, is_live));
   for (std::size_t c = 0; c < count; ++c) {
     correlation_[c] += kRate * (real_product(channels[c], channels[lead]) - correlation_[c]);
     const bool clear = std::abs(correlation_[c]) >
                        kClearCorrelation * std::sqrt(power_[c]) * std::sqrt(power_[lead]);
-    const bool inverted = clear ? correlation_[c] < 0 : weights_[c] < 0;
-    weights_[c] = is_live(power_[c]) ? (inverted ? -1.0F : 1.0F) / live : 0.0F;
+    polarities_[c] = clear ? std::copysign(1.0F, correlation_[c]) : polarities_[c];
   }
 }
 

@@ -21,10 +21,6 @@ class History {
   T& operator[](std::size_t age) { return slots_[slot(age)]; }
   const T& operator[](std::size_t age) const { return slots_[slot(age)]; }
 
-  // In no particular order.
-  auto begin() const { return slots_.begin(); }
-  auto end() const { return slots_.end(); }
-
  private:
   std::size_t slot(std::size_t age) const {
     return age > newest_ ? newest_ + kLength - age : newest_ - age;

@@ -1,10 +1,30 @@
 #include "speechprivacy/stream/input_history.h"
 
-#include <cmath>
+#include <algorithm>
+#include <bit>
+#include <cstdint>
 
 #include "speechprivacy/stream/sums.h"
 
 namespace speechprivacy {
+namespace {
+
+// 36 dB over full scale.
+constexpr float kHighestPeak = 64;
+// At -160 dB the network hears only silence, but speech could still be turned up.
+constexpr float kLowestPeak = 1e-8F;
+
+bool is_faulty(std::span<const float> hop) {
+  // As integers, magnitudes keep their order, and infinity and NaN come after them all.
+  std::int32_t peak = 0;
+  for (const float value : hop) {
+    peak = std::max(peak, std::bit_cast<std::int32_t>(value) & INT32_MAX);
+  }
+  return peak > std::bit_cast<std::int32_t>(kHighestPeak) ||
+         (peak > 0 && peak < std::bit_cast<std::int32_t>(kLowestPeak));
+}
+
+}  // namespace
 
 InputHistory::InputHistory(int channels, std::size_t hop_samples, std::size_t hops)
     : channels_(channels),
@@ -15,20 +35,21 @@ InputHistory::InputHistory(int channels, std::size_t hop_samples, std::size_t ho
 
 void InputHistory::push(std::span<const float> interleaved, std::size_t real_samples) {
   newest_ = newest_ + 1 == hops_.size() ? 0 : newest_ + 1;
-  int faults = 0;
+  bool faulty = false;
   for (std::size_t channel = 0; channel < channels_; ++channel) {
     float* stored = &samples_[(newest_ * channels_ + channel) * hop_samples_];
     for (std::size_t i = 0; i < hop_samples_; ++i) {
-      const float value = interleaved[i * channels_ + channel];
-      // NaN fails the comparison too.
-      const bool sound = std::abs(value) <= kLargestValue;
-      stored[i] = sound ? value : 0.0F;
-      faults += sound ? 0 : 1;
+      stored[i] = interleaved[i * channels_ + channel];
+    }
+    // The finite values beside a fault are seldom sound either, and would mislead the network.
+    if (is_faulty({stored, hop_samples_})) {
+      std::fill_n(stored, hop_samples_, 0.0F);
+      faulty = true;
     }
     // In double, a constant offset comes out exactly, and digital silence stays silence.
     sums_[newest_ * channels_ + channel] = sum_of<double>({stored, hop_samples_});
   }
-  hops_[newest_] = {.real_samples = real_samples, .faulty = faults > 0};
+  hops_[newest_] = {.real_samples = real_samples, .faulty = faulty};
 }
 
 float InputHistory::offset(std::size_t channel) const {

@@ -8,10 +8,8 @@
 
 namespace speechprivacy {
 
-// Values beyond this, 36 dB over full scale, are faults rather than sound.
-inline constexpr float kLargestValue = 64;
-
-// The most recent hops of input, by channel, with faulty values replaced by zero.
+// The most recent hops of input, by channel. Where a channel's hop holds a value that is not finite
+// or far beyond full scale, or only vanishingly small ones, the hop is faulty and becomes silence.
 class InputHistory {
  public:
   struct Hop {

@@ -1,5 +1,9 @@
 #include "media/encoder.h"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -49,6 +53,11 @@ Codec try_encoder(AVCodecID id, std::int64_t bit_rate, const AVCodecParameters& 
     av_channel_layout_default(&codec->ch_layout, source.ch_layout.nb_channels);
   }
   codec->bit_rate = bit_rate > 0 ? bit_rate : codec->bit_rate;
+  // With two bits for each value, AAC's slow search for the best use of them gains nothing.
+  if (id == AV_CODEC_ID_AAC &&
+      codec->bit_rate >= 2LL * codec->sample_rate * codec->ch_layout.nb_channels) {
+    av_opt_set(codec.get(), "aac_coder", "fast", AV_OPT_SEARCH_CHILDREN);
+  }
   if ((output.format().oformat->flags & AVFMT_GLOBALHEADER) != 0) {
     codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   }

@@ -1,0 +1,91 @@
+"""The element's speed beside Silero VAD, its latency and its memory."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from tools.evaluation.element import SAMPLE_NS, Stream
+from tools.evaluation.peers import Silero
+from tools.evaluation.scenes import PACKET, RATE, Signal
+from tools.evaluation.tables import print_header, print_row
+from tools.evaluation.timing import (
+    best_of_turns,
+    call_cpu_s,
+    command_cpu_s,
+    continuous_speech,
+    noise,
+)
+
+SECONDS = 300
+STREAMS = 100
+
+
+def _pipeline(path: Path, rate: int, channels: int, element: str) -> Callable[[], float]:
+    caps = f"audio/x-raw,format=S16LE,layout=interleaved,rate={rate},channels={channels}"
+    source = ["filesrc", f"location={path}", f"blocksize={rate // 50 * 2 * channels}"]
+    line = [*source, "!", caps, "!", *element.split(), "!", "fakesink"]
+    return partial(command_cpu_s, "gst-launch-1.0", "-q", *line)
+
+
+def report_speed(folder: Path) -> None:
+    speech, silero = continuous_speech(SECONDS), Silero()
+    second_microphone = np.roll(speech, 3) + noise(SECONDS, 1)
+    cases = [
+        ("16 kHz mono, continuous speech", [speech], RATE, "speechprivacy"),
+        ("16 kHz mono, no speech", [noise(SECONDS, 0)], RATE, "speechprivacy"),
+        ("16 kHz mono, `mode=mask`", [speech], RATE, "speechprivacy mode=mask"),
+        ("8 kHz mono", [speech], 8000, "speechprivacy"),
+        ("48 kHz mono", [speech], 48000, "speechprivacy"),
+        ("48 kHz, two microphones", [speech, second_microphone], 48000, "speechprivacy"),
+    ]
+    print_header("Speed", "Times real time", "Silero VAD, 16 kHz mono", "Ratio")
+    for name, channels, rate, element in cases:
+        path = folder / "audio.raw"
+        (32768 * soxr.resample(np.stack(channels, 1), RATE, rate)).astype("<i2").tofile(path)
+        ours, plumbing, peer = best_of_turns(
+            _pipeline(path, rate, len(channels), element),
+            _pipeline(path, rate, len(channels), "identity"),
+            partial(call_cpu_s, partial(silero.probabilities, speech)),
+        )
+        ours -= plumbing
+        print_row(name, f"{SECONDS / ours:.0f}", f"{SECONDS / peer:.0f}", f"{peer / ours:.1f}")
+
+
+def _resident_kb() -> int:
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") // 1024
+
+
+def _feed(stream: Stream, audio: Signal, start: int = 0) -> None:
+    for first in range(0, len(audio), PACKET):
+        stream.push(audio[first : first + PACKET], start + first)
+        stream.received.clear()
+
+
+def report_footprint(hours: int) -> None:
+    print_header("16 kHz mono", "Measured")
+    stream, pushed = Stream("speechprivacy"), 0
+    while not stream.received:
+        stream.push(np.zeros(1), pushed)
+        pushed += 1
+    reported_ms, measured_ms = stream.reported_latency_ns() / 1e6, (pushed - 1) * SAMPLE_NS / 1e6
+    print_row("Latency: reported, measured", f"{reported_ms:g} ms, {measured_ms:g} ms")
+
+    minute = continuous_speech(60)
+    _feed(stream, minute, pushed)
+    before = _resident_kb()
+    others = [Stream("speechprivacy") for _ in range(STREAMS)]
+    for other in others:
+        _feed(other, minute[: 2 * RATE])
+    print_row("Resident memory per stream", f"{(_resident_kb() - before) / STREAMS:.0f} kB")
+
+    before = _resident_kb()
+    for index in range(1, 60 * hours + 1):
+        _feed(stream, minute, pushed + index * len(minute))
+    print_row(f"Growth over {hours} h of audio", f"{_resident_kb() - before} kB")
+    for each in (stream, *others):
+        each.close()
