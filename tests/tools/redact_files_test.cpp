@@ -120,6 +120,13 @@ TEST_F(Redact, ABatchGoesOnPastDamageAndARerunSkipsWhatIsFinished) {
   expect_failure("cp in.wav site/out/a.WAV; " + command, "a.WAV exists");
 }
 
+TEST_F(Redact, AnotherRecordingOfTheSameNameIsNotFinished) {
+  run("mkdir first second; cp in.wav first; ffmpeg -i in.wav -af volume=0.5 second/in.wav\n"
+      "speechprivacy redact first -o out");
+  expect_failure("speechprivacy redact second -o out", "in.wav exists");
+  expect_failure("speechprivacy redact --report first second -o other", "looks like an input");
+}
+
 TEST_F(Redact, RefusesTwoInputsForOneOutput) {
   expect_failure("mkdir other; cp in.wav other; speechprivacy redact in.wav other/in.wav -o out",
                  "written twice");

@@ -63,6 +63,8 @@ constexpr auto kRecordings = std::to_array<Recording>({
     {"TransportStream", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.ts", "aac"},
     {"TransportStreamWithMp2", "$V -i a.wav $H264 -c:a mp2", "in.ts", "out.ts", "mp2"},
     {"TransportStreamToMp4", "$V -i a.wav $H264 -c:a aac", "in.ts", "out.mp4", "aac"},
+    {"Avchd", "$V -i a.wav $H264 -c:a pcm_bluray -ar 48000", "in.m2ts", "out.m2ts", "pcm_bluray"},
+    {"Mp4WithBFramesToAvi", "$V -i a.wav $H264 -c:a aac", "in.mp4", "out.avi", "aac"},
     {"TwoAudioTracks", "$V -i a.wav -i b.wav -map 0 -map 1 -map 2 $H264 -c:a:0 libopus -c:a:1 flac",
      "in.mkv", "out.mkv", "opus flac"},
     {"AudioStartsLate", "$V -itsoffset 4 -i a.wav $H264 -c:a aac", "in.mkv", "out.mp4", "aac"},
@@ -215,16 +217,67 @@ TEST_F(Media, GoesOnAfterARecordersClockRestarts) {
               kClickS, 0.010);
 }
 
+TEST_F(Media, StartsAtZeroWhateverTheRecordersClockSays) {
+  for (const char* clock_s : {"50000", "95440"}) {
+    make(std::string("$V -i a.wav $H264 -c:a aac -output_ts_offset ") + clock_s, "in.ts");
+    run("speechprivacy redact in.ts -fo out.mp4");
+    const Frames frames = frames_of("out.mp4");
+    ASSERT_EQ(frames.times_s.size(), 60);
+    EXPECT_LT(frames.times_s[0], 0.1);
+    EXPECT_NEAR(static_cast<double>(click_in(audio_of("out.mp4"))) / kRate - frames.times_s[0],
+                kClickS, 0.010);
+  }
+}
+
+TEST_F(Media, BlanksCaptionsInsideTheVideo) {
+  // An SEI message with the captions "pop on, 'SECRET', show", before the first frame.
+  run(R"(ffmpeg -f lavfi -i testsrc2=s=64x48:r=10:d=6 -c:v libx264 -bf 0 plain.h264
+         { printf '\0\0\0\1\6\4\32\xb5\0\x31GA94\3\x45\xff\xfc\x94\x20\xfc\xd3\x45\xfc\x43\x52\xfc\x45\x54\xfc\x94\x2f\xff\x80'
+           cat plain.h264; } > captioned.h264
+         ffmpeg -r 10 -i captioned.h264 -i a.wav -c:v copy in.mp4)");
+  const auto captions_of = [&](const std::string& name) {
+    return run("ffmpeg -f lavfi -i 'movie=" + name + "[out0+subcc]' -map 0:s -f srt -");
+  };
+  ASSERT_TRUE(contains(contents("in.mp4"), "\xfc\x43\x52"));
+  EXPECT_TRUE(contains(run("speechprivacy redact in.mp4 -o out.mp4"), "closed captions"));
+  EXPECT_FALSE(contains(contents("out.mp4"), "\xfc\x43\x52"));
+  EXPECT_EQ(captions_of("out.mp4"), "");
+  expect_same_video("in.mp4", "out.mp4");
+}
+
+TEST_F(Media, DoesNotBringBackFramesThatAnEditListCutsFromTheEnd) {
+  make("$V -i a.wav $H264 -bf 0", "in.mp4");
+  // The first edit's length is 12 bytes after the box's name. It becomes 5100 ms.
+  run(R"(at=$(grep -aboF elst in.mp4 | cut -d: -f1 | sed -n 1p)
+         printf '\0\0\x13\xec' | dd of=in.mp4 bs=1 seek=$((at + 12)) conv=notrunc status=none
+         speechprivacy redact in.mp4 -o out.mp4)");
+  EXPECT_EQ(frames_of("in.mp4").checksums.size(), 51);
+  expect_same_video("in.mp4", "out.mp4");
+}
+
+TEST_F(Media, TakesFilesWithTagsPaddingOrAnEmptyTrack) {
+  make("$V -i a.wav $H264 -af aselect=0 -c:a mp2", "microphone-off.ts");
+  run(R"(mkdir in; mv microphone-off.ts in; ffmpeg -i a.wav a.flac a.mp3
+         { cat a.flac; printf 'TAG%125s' ''; } > in/tagged.flac
+         { cat a.mp3; head -c 500 /dev/zero; } > in/padded.mp3
+         cat a.mp3 a.mp3 > in/joined.mp3)");
+  EXPECT_TRUE(contains(run("speechprivacy redact in -o out"), "4 redacted"));
+  EXPECT_EQ(audio_of("out/tagged.flac").size(), talks_[0].speech.size());
+}
+
 TEST_F(Media, RefusesTruncatedFilesAndWritesNothing) {
-  for (const auto& [recipe, name] : {std::pair{"$V -i a.wav $H264", "index-last.mp4"},
-                                     {"$V -i a.wav $H264 -movflags faststart", "index-first.mp4"},
-                                     {"$V -i a.wav $H264", "in.mkv"},
-                                     {"$V -i a.wav $H264", "in.avi"},
-                                     {"$V -i a.wav $H264", "in.ts"},
-                                     {"-i a.wav", "in.wav"},
-                                     {"-i a.wav", "in.flac"},
-                                     {"-i a.wav", "in.mp3"},
-                                     {"-i a.wav", "in.ogg"}}) {
+  for (const auto& [recipe, name] :
+       {std::pair{"$V -i a.wav $H264", "index-last.mp4"},
+        {"$V -i a.wav $H264 -movflags faststart", "index-first.mp4"},
+        {"$V -i a.wav $H264", "in.mkv"},
+        {"$V -i a.wav $H264", "in.avi"},
+        {"$V -i a.wav $H264", "in.ts"},
+        {"-i a.wav", "in.wav"},
+        {"-i a.wav -rf64 always", "large.wav"},
+        {"$V -i a.wav $H264 -movflags frag_keyframe+empty_moov", "fragments.mp4"},
+        {"-i a.wav", "in.flac"},
+        {"-i a.wav", "in.mp3"},
+        {"-i a.wav", "in.ogg"}}) {
     make(recipe, name);
     std::filesystem::resize_file(path(name), contents(name).size() * 2 / 3 / 2 * 2 + 1);
     expect_failure(std::string("speechprivacy redact ") + name + " -o out/", "truncated");

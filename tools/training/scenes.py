@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 import soxr
+from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from tools.training import camera, synthetic, voices
@@ -66,6 +67,17 @@ def _unit_peak(samples: Samples) -> Samples:
 
 def _unit_mean(samples: Samples) -> Samples:
     return samples / float(np.sqrt(_frame_power(samples).mean() + 1e-16))
+
+
+def _audible(speech: Samples, background: Samples) -> NDArray[np.bool_]:
+    """Frames near one in which speech comes within 3 dB of the background in some group of bands.
+
+    Calling the others speech would teach the gate to suspect every loud ambience.
+    """
+    groups = (2 * speech - background).reshape(FRAMES, -1, 4).sum(-1)
+    exposed = (uniform_filter1d(groups, 3, axis=0) > 0).any(-1)
+    near: NDArray[np.bool_] = maximum_filter1d(exposed, 15)
+    return near
 
 
 def _placed(samples: Samples, start: int) -> Samples:
@@ -144,7 +156,7 @@ class SceneMaker:
     def _speech(self) -> tuple[Samples, Samples]:
         chance = self.chance
         speech, spoken = np.zeros(LENGTH, np.float32), np.zeros(FRAMES, np.float32)
-        talkers = chance.choice([0, 1, 2, 4], p=[0.16, 0.67, 0.15, 0.02])
+        talkers = chance.choice([0, 1, 2, 4], p=[0.2, 0.63, 0.15, 0.02])
         for index in range(talkers):
             talker = self._talker()
             spoken[_frame_power(talker) > 4e-3] = 1
@@ -202,7 +214,7 @@ class SceneMaker:
         spectra = stft(sources)
         camera.colour(spectra, self.chance)
         speech_power, background_power = band_power(spectra)
-        spoken *= speech_power.any(-1)
+        spoken *= speech_power.any(-1) & _audible(speech_power, background_power)
         near_speech = maximum_filter1d(spoken, EARLY_FRAMES + 3, origin=1 - EARLY_FRAMES // 2)
         mixture_power = band_power(spectra[0] + spectra[1])
         return Scene(speech_power, background_power, mixture_power, near_speech)

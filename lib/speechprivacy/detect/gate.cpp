@@ -7,7 +7,7 @@ namespace speechprivacy {
 
 void Gate::set_sensitivity(float sensitivity) {
   // Equal steps in sensitivity are equal steps in the odds.
-  const float log_odds = std::lerp(1.2F, -2.8F, sensitivity);
+  const float log_odds = std::lerp(1.0F, -2.0F, sensitivity);
   threshold_ = 1 / (1 + std::exp(-log_odds));
 }
 

@@ -9,7 +9,7 @@ void Scrubber::set_sensitivity(float sensitivity) {
   // Between the two shares a cell is partly kept and the fill covers the rest, which saves more
   // of the background for the same leak than one hard threshold does.
   constexpr float kOddsRatio = 5.7F;
-  keep_above_ = std::lerp(0.73F, 0.97F, sensitivity);
+  keep_above_ = std::lerp(0.79F, 0.98F, sensitivity);
   replace_below_ = keep_above_ / (keep_above_ + kOddsRatio * (1 - keep_above_));
 }
 

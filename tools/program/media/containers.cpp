@@ -19,20 +19,21 @@ constexpr Container kMatroska   {"matroska", AV_CODEC_ID_FLAC,      true,  true,
 constexpr Container kWebm       {"webm",     AV_CODEC_ID_OPUS,      true,  true,  false};
 constexpr Container kAvi        {"avi",      AV_CODEC_ID_PCM_S16LE, true,  false, false};
 constexpr Container kTransport  {"mpegts",   AV_CODEC_ID_AAC,       true,  true,  false};
-constexpr Container kWav        {"wav",      AV_CODEC_ID_PCM_S16LE, false, false, false};
+constexpr Container kAvchd      {"mpegts",   AV_CODEC_ID_AC3,       true,  true,  false, "mpegts_m2ts_mode=1"};
+constexpr Container kWav        {"wav",      AV_CODEC_ID_PCM_S16LE, false, false, false, "rf64=auto"};
 constexpr Container kFlac       {"flac",     AV_CODEC_ID_FLAC,      false, false, true};
 constexpr Container kMp3        {"mp3",      AV_CODEC_ID_MP3,       false, false, true};
-constexpr Container kAdts       {"adts",     AV_CODEC_ID_AAC,       false, false, false};
+constexpr Container kAdts       {"adts",     AV_CODEC_ID_AAC,       false, false, false, "write_id3v2=1"};
 constexpr Container kOgg        {"ogg",      AV_CODEC_ID_OPUS,      true,  false, true};
 constexpr Container kOpus       {"opus",     AV_CODEC_ID_OPUS,      false, false, true};
 // clang-format on
 
 constexpr auto kExtensions = std::to_array<std::pair<const char*, const Container*>>({
-    {".mp4", &kMp4}, {".m4v", &kMp4},      {".mov", &kMov},       {".3gp", &k3gp},
-    {".m4a", &kM4a}, {".mkv", &kMatroska}, {".mka", &kMatroska},  {".webm", &kWebm},
-    {".avi", &kAvi}, {".ts", &kTransport}, {".mts", &kTransport}, {".m2ts", &kTransport},
-    {".wav", &kWav}, {".flac", &kFlac},    {".mp3", &kMp3},       {".aac", &kAdts},
-    {".ogg", &kOgg}, {".oga", &kOgg},      {".ogv", &kOgg},       {".opus", &kOpus},
+    {".mp4", &kMp4}, {".m4v", &kMp4},      {".mov", &kMov},      {".3gp", &k3gp},
+    {".m4a", &kM4a}, {".mkv", &kMatroska}, {".mka", &kMatroska}, {".webm", &kWebm},
+    {".avi", &kAvi}, {".ts", &kTransport}, {".mts", &kAvchd},    {".m2ts", &kAvchd},
+    {".wav", &kWav}, {".flac", &kFlac},    {".mp3", &kMp3},      {".aac", &kAdts},
+    {".ogg", &kOgg}, {".oga", &kOgg},      {".ogv", &kOgg},      {".opus", &kOpus},
 });
 
 bool among(AVCodecID codec, std::initializer_list<AVCodecID> codecs) {
@@ -47,6 +48,10 @@ bool Container::holds(AVCodecID codec) const {
     return among(codec, {AV_CODEC_ID_AAC, AV_CODEC_ID_MP2, AV_CODEC_ID_MP3, AV_CODEC_ID_AC3,
                          AV_CODEC_ID_EAC3, AV_CODEC_ID_OPUS, AV_CODEC_ID_H264, AV_CODEC_ID_HEVC,
                          AV_CODEC_ID_MPEG4, AV_CODEC_ID_MPEG1VIDEO, AV_CODEC_ID_MPEG2VIDEO});
+  }
+  if (this == &kAvchd) {
+    return among(codec, {AV_CODEC_ID_AC3, AV_CODEC_ID_EAC3, AV_CODEC_ID_PCM_BLURAY,
+                         AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_MPEG2VIDEO});
   }
   if (this == &kOgg) {
     return among(codec, {AV_CODEC_ID_VORBIS, AV_CODEC_ID_OPUS, AV_CODEC_ID_FLAC, AV_CODEC_ID_SPEEX,

@@ -17,6 +17,8 @@ struct Container {
   bool times_audio;
   // Whether players are told to skip the samples with which an encoder starts.
   bool hides_priming;
+  // For the muxer, as "name=value".
+  const char* option = "";
 
   bool holds(AVCodecID codec) const;
 };

@@ -28,6 +28,23 @@ Codec open_decoder(const AVStream& stream, const std::string& problem) {
   return codec;
 }
 
+// Taggers leave ID3 tags and zeros between and after the frames of MP3 and FLAC files.
+std::string_view without_tags(std::string_view bytes) {
+  constexpr std::size_t kId3v1Bytes = 128;
+  constexpr std::size_t kId3v2HeaderBytes = 10;
+  if (bytes.size() >= kId3v1Bytes && bytes.substr(bytes.size() - kId3v1Bytes).starts_with("TAG")) {
+    bytes.remove_suffix(kId3v1Bytes);
+  }
+  if (bytes.size() >= kId3v2HeaderBytes && bytes.starts_with("ID3")) {
+    std::size_t length = 0;
+    for (const char digit : bytes.substr(6, 4)) {
+      length = length << 7 | (digit & 0x7F);
+    }
+    bytes.remove_prefix(std::min(bytes.size(), kId3v2HeaderBytes + length));
+  }
+  return bytes.find_first_not_of('\0') == std::string_view::npos ? std::string_view() : bytes;
+}
+
 }  // namespace
 
 Decoder::Decoder(const AVStream& stream)
@@ -40,7 +57,14 @@ Decoder::Decoder(const AVStream& stream)
                             std::clamp(stream.codecpar->sample_rate, kMinRateHz, kMaxRateHz),
                             stream.codecpar->ch_layout)) {}
 
-void Decoder::decode(const AVPacket* packet, const Sink& sink) {
+void Decoder::decode(AVPacket* packet, const Sink& sink) {
+  if (packet != nullptr &&
+      (codec_->codec_id == AV_CODEC_ID_MP3 || codec_->codec_id == AV_CODEC_ID_FLAC)) {
+    const std::string_view whole(reinterpret_cast<const char*>(packet->data), packet->size);
+    const std::string_view audio = without_tags(whole);
+    packet->data += audio.empty() ? 0 : audio.data() - whole.data();
+    packet->size = static_cast<int>(audio.size());
+  }
   if (packet != nullptr && packet->size == 0) {
     return;
   }

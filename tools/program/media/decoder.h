@@ -26,7 +26,7 @@ class Decoder {
   }
 
   // Null ends the track.
-  void decode(const AVPacket* packet, const Sink& sink);
+  void decode(AVPacket* packet, const Sink& sink);
 
  private:
   void deliver(const AVFrame* frame, const Sink& sink);

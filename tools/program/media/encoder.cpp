@@ -164,6 +164,12 @@ void Encoder::send(const AVFrame* frame) {
       return;
     }
     check(result, kProblem);
+    // Matroska stores Opus with its priming counted in, which this FFmpeg leaves to its caller.
+    if (LIBAVFORMAT_VERSION_MAJOR < 60 && codec_->codec_id == AV_CODEC_ID_OPUS &&
+        av_match_name(output_.container().muxer, "matroska,webm") != 0) {
+      packet_->pts += codec_->initial_padding;
+      packet_->dts += codec_->initial_padding;
+    }
     output_.write(*packet_, codec_->time_base, stream_);
   }
 }

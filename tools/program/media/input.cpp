@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 #include "media/display_order.h"
 #include "media/truncation.h"
@@ -17,7 +18,9 @@ constexpr const char* kReadableFormats =
 
 // Headers round durations, and count a codec's padding.
 constexpr std::int64_t kLengthToleranceUs = 500'000;
+// A clock that goes back, or on, by this much has restarted.
 constexpr std::int64_t kLeastRestartUs = 1'000'000;
+constexpr std::int64_t kLongestPauseUs = 3600LL * AV_TIME_BASE;
 
 // Demuxers report much damage only to the log, and carry on. The program prints nothing else of it.
 void note_complaint(void* source, int level, const char* format, va_list arguments) {
@@ -60,6 +63,9 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
   format->opaque = complaint_.get();
   format->protocol_whitelist = av_strdup("file");
   format->format_whitelist = av_strdup(kReadableFormats);
+  // A camera's audio can start long after its video.
+  format->max_analyze_duration = 30LL * AV_TIME_BASE;
+  format->probesize = 32 << 20;
   const int opened = avformat_open_input(&format, file_url(path).c_str(), nullptr, nullptr);
   if (opened == AVERROR(EACCES)) {
     check(opened, "cannot open the file");
@@ -86,6 +92,24 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
                            [](const AVStream* stream) { return stream->codecpar->codec_id; })) {
     format->flags |= AVFMT_FLAG_GENPTS;
   }
+  start_us_ = format->start_time == AV_NOPTS_VALUE ? 0 : format->start_time;
+  // In these formats the clock is the recorder's own, and may stand at any hour.
+  if (is_one_of("mpegts,mpeg,dhav")) {
+    offsets_us_[0] = -std::exchange(start_us_, 0);
+  }
+}
+
+std::int64_t Input::first_decoded_us() const {
+  std::int64_t lead_us = 0;
+  for (AVStream* stream : streams()) {
+    const AVRational rate = av_guess_frame_rate(format_.get(), stream, nullptr);
+    // AVI's timestamps are those of decoding already.
+    if (rate.num > 0 && rate.den > 0 && !is_one_of("avi")) {
+      lead_us = std::max(
+          lead_us, av_rescale_q(stream->codecpar->video_delay, av_inv_q(rate), kMicroseconds));
+    }
+  }
+  return start_us_ - lead_us;
 }
 
 bool Input::read(AVPacket& packet) {
@@ -121,11 +145,15 @@ void Input::continue_timestamps(AVPacket& packet) {
   }
   Track& track = tracks_[packet.stream_index];
   const std::int64_t raw_us = av_rescale_q(stamp, stream.time_base, kMicroseconds);
+  const std::int64_t jump_us = track.next_dts_us == AV_NOPTS_VALUE
+                                   ? 0
+                                   : raw_us + offsets_us_[track.restarts] - track.next_dts_us;
   const bool restarted = (format_->iformat->flags & AVFMT_TS_DISCONT) != 0 && is_media(stream) &&
-                         raw_us + offsets_us_[track.restarts] + kLeastRestartUs < track.next_dts_us;
+                         (jump_us < -kLeastRestartUs || jump_us > kLongestPauseUs);
   if (restarted && ++track.restarts == offsets_us_.size()) {
-    // Every track gets this offset when it comes to the restart, so they stay in step.
-    offsets_us_.push_back(end_us_ + kLeastRestartUs - raw_us);
+    // Every track gets this offset when it comes to the restart, so they stay in step. The pause
+    // leaves room for one that starts a little earlier.
+    offsets_us_.push_back(end_us_ + (streams().size() > 1 ? kLeastRestartUs : 0) - raw_us);
   }
   const std::int64_t offset =
       av_rescale_q(offsets_us_[track.restarts], kMicroseconds, stream.time_base);
@@ -148,8 +176,9 @@ void Input::check_length() const {
   for (const AVStream* stream : streams()) {
     const std::int64_t packets =
         stream->index < std::ssize(tracks_) ? tracks_[stream->index].packets : 0;
-    if (is_one_of("mov") && is_media(*stream) &&
-        packets < avformat_index_get_entries_count(stream)) {
+    const bool video = stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+    const bool indexed = is_one_of("mov") ? is_media(*stream) : is_one_of("avi") && video;
+    if (indexed && packets < avformat_index_get_entries_count(stream)) {
       damaged("track " + std::to_string(stream->index) + " lacks packets that its index lists");
     }
   }

@@ -27,9 +27,13 @@ class Input {
   }
 
   // The timestamp, in microseconds, that players show as zero.
-  std::int64_t start_us() const {
-    return format_->start_time == AV_NOPTS_VALUE ? 0 : format_->start_time;
-  }
+  std::int64_t start_us() const { return start_us_; }
+
+  // Earlier than that by as much as video is decoded before it is shown.
+  std::int64_t first_decoded_us() const;
+
+  // How often the timestamps have jumped so far, and were made to run on instead.
+  std::size_t restarts() const { return offsets_us_.size() - 1; }
 
   // False at the end of the file.
   bool read(AVPacket& packet);
@@ -52,6 +56,7 @@ class Input {
   std::vector<Track> tracks_;
   // What is added to timestamps after each restart of the recorder's clock.
   std::vector<std::int64_t> offsets_us_{0};
+  std::int64_t start_us_ = 0;
   std::int64_t end_us_ = AV_NOPTS_VALUE;
 };
 

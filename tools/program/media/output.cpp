@@ -30,11 +30,9 @@ Output::Output(std::filesystem::path path, const Container& container)
 void Output::start(const std::string& note) {
   const bool transport = std::string_view(container_.muxer) == "mpegts";
   av_dict_set(&format_->metadata, transport ? kTransportNoteKey : kNoteKey, note.c_str(), 0);
-  // Each muxer has at most one of these options: WAV beyond 4 GB, a tag in ADTS, and no shift.
-  for (const auto& [option, value] :
-       {std::pair{"rf64", "auto"}, {"write_id3v2", "1"}, {"mpegts_copyts", "1"}}) {
-    av_opt_set(format_.get(), option, value, AV_OPT_SEARCH_CHILDREN);
-  }
+  check(av_set_options_string(format_->priv_data, container_.option, "=", ":"), kProblem);
+  // A transport stream has to send each packet some time before it is decoded.
+  format_->max_delay = transport ? 700'000 : 0;
   // Flushing every packet costs more than all else for uncompressed audio.
   format_->flush_packets = 0;
   check(avio_open(&format_->pb, format_->url, AVIO_FLAG_WRITE), kProblem);

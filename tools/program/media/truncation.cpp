@@ -1,6 +1,7 @@
 #include "media/truncation.h"
 
 extern "C" {
+#include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 }
 
@@ -40,6 +41,26 @@ bool riff_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
   return false;
 }
 
+// WAV beyond 4 GB has its length in the chunk that follows the header.
+bool rf64_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
+  const std::string header = bytes_at(path, 0, 28);
+  return header.size() == 28 && header.starts_with("RF64") && AV_RL64(&header[20]) > size;
+}
+
+bool box_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
+  for (std::uintmax_t first = 0; first < size;) {
+    const std::string header = bytes_at(path, first, 16).append(16, '\0');
+    const std::uintmax_t length =
+        AV_RB32(header.data()) == 1 ? AV_RB64(&header[8]) : AV_RB32(header.data());
+    if (length < 8 || length > size - first) {
+      // Phones and dash cameras append data of their own, which is no box and no loss.
+      return length >= 8 && av_match_name(header.substr(4, 4).c_str(), "moov,moof,mdat") != 0;
+    }
+    first += length;
+  }
+  return false;
+}
+
 // The last page has to be whole, and to carry the end-of-stream flag.
 bool ogg_is_cut(const std::filesystem::path& path, std::uintmax_t size) {
   constexpr std::uintmax_t kLongestPage = 65307;
@@ -71,7 +92,10 @@ bool transport_stream_is_cut(const std::filesystem::path& path, std::uintmax_t s
 bool ends_abruptly(const std::filesystem::path& path, std::string_view format) {
   const std::uintmax_t size = std::filesystem::file_size(path);
   if (format == "wav" || format == "avi") {
-    return riff_is_cut(path, size);
+    return riff_is_cut(path, size) || rf64_is_cut(path, size);
+  }
+  if (format.starts_with("mov,")) {
+    return box_is_cut(path, size);
   }
   if (format == "ogg") {
     return ogg_is_cut(path, size);

@@ -11,6 +11,8 @@ namespace {
 // right: next to video, and alone.
 constexpr std::int64_t kSyncToleranceUs = 5'000;
 constexpr std::int64_t kGapToleranceUs = 100'000;
+constexpr std::int64_t kLargestJitterUs = 40'000;
+constexpr std::int64_t kDriftPackets = 16;
 constexpr std::int64_t kLongestFilledGapUs = 3600LL * AV_TIME_BASE;
 
 // In AVI, audio without frames has no gaps, and its header's rate is often false.
@@ -34,12 +36,13 @@ AudioTrack::AudioTrack(const media::Input& input, const AVStream& source, media:
       start_us_(input.start_us()),
       beside_others_(container_.holds_video && input.streams().size() > 1),
       trusts_timestamps_(has_true_timestamps(input, source)),
+      origin_us_(beside_others_ ? input.first_decoded_us() : start_us_),
       decoder_(source),
       format_(decoder_.format()),
       clock_(format_.rate_hz),
       redactor_(format_, treatment.settings, treatment.seed),
       encoder_(source, format_, output, [this](std::int64_t position) {
-        return clock_.time_of(position) - (container_.times_audio ? 0 : start_us_);
+        return clock_.time_of(position) - (container_.times_audio ? 0 : origin_us_);
       }) {
   const bool replaces_priming = starts_with_priming(input, source) &&
                                 source.codecpar->codec_id == stream().codecpar->codec_id;
@@ -64,13 +67,13 @@ TrackRecord AudioTrack::finish() {
   return std::move(record_);
 }
 
-void AudioTrack::decode(const AVPacket* packet) {
+void AudioTrack::decode(AVPacket* packet) {
   decoder_.decode(packet, [this](auto samples, auto time_us) { place(samples, time_us); });
 }
 
 void AudioTrack::place(std::span<const float> samples, std::optional<std::int64_t> time_us) {
   if (!clock_.started()) {
-    clock_.anchor(0, start_us_);
+    clock_.anchor(0, origin_us_);
   }
   if (samples_in_ > 0 && !trusts_timestamps_) {
     time_us.reset();
@@ -88,6 +91,13 @@ std::span<const float> AudioTrack::keep_step(std::span<const float> samples, std
   if (late_us > kLongestFilledGapUs) {
     throw std::runtime_error("audio track " + std::to_string(record_.index) +
                              " has a gap of over an hour; write .mkv or .mp4, which can hold gaps");
+  }
+  // Timestamps from a network jitter, and only an offset that lasts is worth a break in the sound.
+  if (samples_in_ > 0 && std::abs(late_us) < kLargestJitterUs) {
+    late_us = drift_us_ += (late_us - drift_us_) / kDriftPackets;
+  }
+  if (std::abs(late_us) > kSyncToleranceUs) {
+    drift_us_ = 0;
   }
   const auto values = static_cast<std::size_t>(
       av_rescale(std::abs(late_us), format_.rate_hz, AV_TIME_BASE) * format_.channels);

@@ -39,11 +39,11 @@ class AudioTrack {
 
   AVStream& stream() const { return encoder_.stream(); }
 
-  void process(const AVPacket& packet) { decode(&packet); }
+  void process(AVPacket& packet) { decode(&packet); }
   TrackRecord finish();
 
  private:
-  void decode(const AVPacket* packet);
+  void decode(AVPacket* packet);
   void place(std::span<const float> samples, std::optional<std::int64_t> time_us);
   std::span<const float> keep_step(std::span<const float> samples, std::int64_t late_us);
   void redact(std::span<const float> samples);
@@ -55,12 +55,15 @@ class AudioTrack {
   std::int64_t start_us_;
   bool beside_others_;
   bool trusts_timestamps_;
+  // The time of the first sample, in a container that does not time its audio.
+  std::int64_t origin_us_;
   media::Decoder decoder_;
   AudioFormat format_;
   TrackClock clock_;
   Redactor redactor_;
   media::Encoder encoder_;
   TrackRecord record_;
+  std::int64_t drift_us_ = 0;
   std::int64_t samples_in_ = 0;
   std::int64_t samples_out_ = 0;
 };

@@ -31,7 +31,8 @@ bool is_finished(const Job& job, const Treatment& treatment) {
   return treatment.also.empty() && treatment.keep.empty() &&
          std::ranges::all_of(job.products(),
                              [](const fs::path& path) { return fs::exists(path); }) &&
-         !changed_since(job.input, job.output) && media::note_in(job.output) == treatment.note();
+         !changed_since(job.input, job.output) &&
+         media::note_in(job.output) == treatment.note(job.input);
 }
 
 void write_text(const fs::path& path, const std::string& text) {

@@ -7,6 +7,9 @@ extern "C" {
 #include <sstream>
 #include <stdexcept>
 
+#include "redact/digest.h"
+#include "speechprivacy/detect/model.h"
+
 namespace speechprivacy::redact {
 namespace {
 
@@ -51,7 +54,7 @@ const std::map<std::string, GateMode>& gate_names() {
   return names;
 }
 
-std::string Treatment::note() const {
+std::string Treatment::note(const std::filesystem::path& source) const {
   std::ostringstream text;
   text << alteration_note(settings.mode) << " (sensitivity " << settings.sensitivity << ", gate "
        << name_of(settings.gate, gate_names());
@@ -61,7 +64,8 @@ std::string Treatment::note() const {
   if (!also.empty() || !keep.empty()) {
     text << "; a reviewer silenced " << also.size() << " and spared " << keep.size() << " spans";
   }
-  text << ")";
+  text << "; weights " << std::string(model::weights_id(), 8) << "; source "
+       << fingerprint_of(source) << ")";
   return text.str();
 }
 

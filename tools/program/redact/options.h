@@ -30,8 +30,9 @@ struct Treatment {
   std::vector<Interval> also;
   std::vector<Interval> keep;
 
-  // For the output's metadata. It differs between treatments that give different results.
-  std::string note() const;
+  // For the output's metadata. It names the source and the treatment, so that a rerun can
+  // tell what is finished.
+  std::string note(const std::filesystem::path& source) const;
 };
 
 struct Options {

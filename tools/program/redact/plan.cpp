@@ -71,6 +71,24 @@ void check_marks(const Treatment& treatment, const Plan& plan) {
   }
 }
 
+// These options may stand alone, so an input that follows one is easily taken for its path.
+void check_evidence_path(const std::optional<fs::path>& path, const Options& options) {
+  if (!path || path->empty()) {
+    return;
+  }
+  const auto is_recording = [](const fs::path& file) {
+    return media::container_for(file) != nullptr;
+  };
+  const bool holds_recordings =
+      fs::is_directory(*path) && !same_file(*path, options.output) &&
+      std::any_of(fs::recursive_directory_iterator(*path), {}, is_recording);
+  if (holds_recordings || is_recording(*path)) {
+    throw std::invalid_argument(path->string() +
+                                " looks like an input, and inputs are never replaced; put --report "
+                                "and --picture after the inputs");
+  }
+}
+
 void check_paths(const Plan& plan) {
   std::set<fs::path> inputs;
   for (const Job& job : plan.jobs) {
@@ -103,6 +121,8 @@ std::vector<fs::path> Job::products() const {
 }
 
 Plan make_plan(const Options& options) {
+  check_evidence_path(options.report, options);
+  check_evidence_path(options.picture, options);
   Plan plan;
   plan.is_batch = options.inputs.size() > 1 || fs::is_directory(options.inputs.front()) ||
                   fs::is_directory(options.output) || !options.output.has_filename();

@@ -50,12 +50,19 @@ class Copier {
       audio->second.process(packet);
     } else if (const auto video = video_.find(packet.stream_index); video != video_.end()) {
       video->second.process(packet);
+    } else if (input_.streams()[packet.stream_index]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+      throw std::runtime_error("cannot decode audio track " + std::to_string(packet.stream_index) +
+                               ": its format is not known at the start of the file");
     }
   }
 
   Record finish() {
     for (auto& [index, track] : video_) {
       track.finish();
+      if (track.had_captions()) {
+        notice("blanked the closed captions inside video track " + std::to_string(index) +
+               ": they can carry the words");
+      }
     }
     for (auto& [index, track] : audio_) {
       const TrackRecord& done = record_.audio.emplace_back(track.finish());
@@ -75,6 +82,11 @@ class Copier {
   AVStream* add_track(AVStream& source, const Treatment& treatment, bool for_picture) {
     const AVMediaType type = source.codecpar->codec_type;
     const bool cover = (source.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+    // A camera with its microphone off can announce a track and then send nothing on it.
+    if (type == AVMEDIA_TYPE_AUDIO && source.codecpar->sample_rate <= 0) {
+      notice("dropped track " + std::to_string(source.index) + " (audio): it is empty");
+      return nullptr;
+    }
     if (type == AVMEDIA_TYPE_AUDIO) {
       return &audio_.try_emplace(source.index, input_, source, output_, treatment, for_picture)
                   .first->second.stream();
@@ -113,11 +125,15 @@ class Copier {
   void note_what_else_was_left() {
     for (const AVStream* late : input_.streams().subspan(known_streams_)) {
       const AVMediaType type = late->codecpar->codec_type;
-      if (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_VIDEO) {
+      if (type == AVMEDIA_TYPE_VIDEO) {
         throw std::runtime_error("track " + std::to_string(late->index) +
                                  " first appears in the middle of the file, and would be lost");
       }
       notice("dropped track " + std::to_string(late->index) + ": it can carry the words");
+    }
+    if (input_.restarts() > 0) {
+      notice("the recorder's clock jumps " + std::to_string(input_.restarts()) +
+             " times; the parts now follow each other");
     }
     if (input_.format().nb_chapters > 0) {
       notice("dropped the chapters: their titles can carry the words");
@@ -160,7 +176,7 @@ Record redact_recording(const std::filesystem::path& from, const std::filesystem
   media::Input input(from);
   media::Output output(to, container);
   Copier copier(input, output, treatment, for_picture);
-  output.start(treatment.note());
+  output.start(treatment.note(from));
   for (const media::Packet packet(media::allocated(av_packet_alloc())); input.read(*packet);) {
     copier.process(*packet);
     on_progress(input.bytes_read());

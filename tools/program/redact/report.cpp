@@ -1,38 +1,16 @@
 #include "redact/report.h"
 
-extern "C" {
-#include <libavutil/hash.h>
-}
-
-#include <array>
 #include <cmath>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <vector>
 
+#include "redact/digest.h"
 #include "speechprivacy/detect/model.h"
 
 namespace speechprivacy::redact {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string sha256_of(const std::filesystem::path& path) {
-  AVHashContext* context = nullptr;
-  media::check(av_hash_alloc(&context, "sha256"), "cannot hash");
-  const std::unique_ptr<AVHashContext, media::FreeThrough<av_hash_freep>> hash(context);
-  av_hash_init(context);
-  std::ifstream file(path, std::ios::binary);
-  for (std::vector<char> block(1 << 16); file.read(block.data(), std::ssize(block)).gcount() > 0;) {
-    av_hash_update(context, reinterpret_cast<std::uint8_t*>(block.data()), file.gcount());
-  }
-  if (!file.eof()) {
-    throw std::runtime_error("cannot read " + path.string() + " to hash it");
-  }
-  std::array<char, 2 * AV_HASH_MAX_SIZE + 1> hex{};
-  av_hash_final_hex(context, reinterpret_cast<std::uint8_t*>(hex.data()), hex.size());
-  return hex.data();
-}
 
 double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 

@@ -5,13 +5,19 @@
 #include <stdexcept>
 #include <string>
 
+#include "media/captions.h"
+
 namespace speechprivacy::redact {
 
 VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Output& output)
     : source_(source),
       output_(output),
       stream_(output.add_stream()),
-      start_(av_rescale_q(input.start_us(), media::kMicroseconds, source.time_base)) {
+      start_(av_rescale_q(input.start_us(), media::kMicroseconds, source.time_base)),
+      origin_(
+          output.container().times_audio
+              ? 0
+              : av_rescale_q(input.first_decoded_us(), media::kMicroseconds, source.time_base)) {
   const AVCodecParameters& parameters = *source.codecpar;
   if (!output.container().holds(parameters.codec_id)) {
     throw std::runtime_error(std::string(avcodec_get_name(parameters.codec_id)) +
@@ -50,6 +56,7 @@ VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Outpu
 }
 
 void VideoTrack::process(AVPacket& packet) {
+  had_captions_ |= media::blank_captions(packet);
   // Matroska leaves out the first decoding times, and AVI the presentation times.
   if (packet.dts == AV_NOPTS_VALUE && next_dts_ != AV_NOPTS_VALUE) {
     packet.dts = next_dts_;
@@ -81,10 +88,18 @@ void VideoTrack::write_settled(bool stream_ended) {
 
 void VideoTrack::write(AVPacket& packet) {
   packet.pts = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
-  if (!output_.container().times_audio) {
-    packet.pts -= start_;
-    packet.dts -= start_;
+  packet.pts -= origin_;
+  packet.dts -= origin_;
+  const bool hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
+  if (hidden && has_shown_) {
+    hidden_.emplace_back(media::allocated(av_packet_clone(&packet)));
+    return;
   }
+  has_shown_ |= !hidden;
+  for (const media::Packet& needed : hidden_) {
+    output_.write(*needed, source_.time_base, stream_);
+  }
+  hidden_.clear();
   output_.write(packet, source_.time_base, stream_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "media/display_order.h"
 #include "media/input.h"
@@ -20,6 +21,8 @@ class VideoTrack {
   void process(AVPacket& packet);
   void finish() { write_settled(true); }
 
+  bool had_captions() const { return had_captions_; }
+
  private:
   void write_settled(bool stream_ended);
   void write(AVPacket& packet);
@@ -29,9 +32,14 @@ class VideoTrack {
   AVStream& stream_;
   // All in the source's time base.
   std::int64_t start_;
+  std::int64_t origin_;
   std::int64_t usual_duration_ = 1;
   std::int64_t next_dts_ = AV_NOPTS_VALUE;
   std::optional<media::DisplayOrder> display_order_;
+  bool had_captions_ = false;
+  bool has_shown_ = false;
+  // Frames that an edit list hides, kept only if a shown frame follows and may need them.
+  std::vector<media::Packet> hidden_;
 };
 
 }  // namespace speechprivacy::redact
