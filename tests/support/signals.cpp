@@ -25,6 +25,19 @@ Signal resampled(const Signal& signal, int from_hz, int to_hz) {
   return result;
 }
 
+// The LibriVox recordings have an offset and rumble, which are background and rightly kept.
+Signal without_rumble(Signal signal, int rate_hz) {
+  const float rate = 2 * std::numbers::pi_v<float> * 40 / static_cast<float>(rate_hz);
+  for (int pass = 0; pass < 3; ++pass) {
+    float low = signal[0];
+    for (float& value : signal) {
+      low += rate * (value - low);
+      value -= low;
+    }
+  }
+  return signal;
+}
+
 }  // namespace
 
 Signal read_sound(const std::string& path, int* rate_hz) {
@@ -58,7 +71,8 @@ Signal utterance(int index, int rate_hz) {
                                : librivox_path(index);
   int recorded_hz = 0;
   const Signal recording = read_sound(path, &recorded_hz);
-  return at_rms(resampled(recording, recorded_hz, rate_hz), kSpeechRms);
+  return at_rms(resampled(without_rumble(recording, recorded_hz), recorded_hz, rate_hz),
+                kSpeechRms);
 }
 
 Signal ambience(std::size_t samples, float rms, unsigned seed) {

@@ -9,8 +9,8 @@
 namespace speechprivacy {
 namespace {
 
-// 36 dB over full scale.
-constexpr float kHighestPeak = 64;
+// 24 dB over full scale.
+constexpr float kHighestPeak = 16;
 // At -160 dB the network hears only silence, but speech could still be turned up.
 constexpr float kLowestPeak = 1e-8F;
 
