@@ -11,6 +11,7 @@ from tools.training.features import istft, stft
 from tools.training.network import Network
 from tools.training.scenes import SceneMaker
 from tools.training.train import BATCH, Trainer
+from tools.training.weights import pack_weights, unpack_weights
 
 
 def run_module(name, *arguments):
@@ -42,21 +43,29 @@ def test_the_network_does_not_see_the_future():
         assert not torch.allclose(first[:, 30:], second[:, 30:], atol=1e-5)
 
 
+def test_unpacked_weights_give_the_same_output():
+    torch.manual_seed(0)
+    network, features = Network(), torch.randn(1, 40, 128, 3)
+    share = network(features, None)[0]
+    unpacked_share = unpack_weights(pack_weights(network))(features, None)[0]
+    assert (share - unpacked_share).std() < 0.02 * share.std()
+
+
 def test_steps_lower_the_loss(corpus, tmp_path):
     torch.manual_seed(0)
     chance = Chance(2)
     make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), chance)
     scenes = [make_scene() for _ in range(BATCH)]
-    trainer = Trainer(tmp_path / "checkpoint.pt")
+    trainer = Trainer(tmp_path / "checkpoint.pt", Network())
     losses = [sum(trainer.step(scenes, chance, 0.03)) for _ in range(10)]
     assert losses[-1] < losses[0] - 0.01
 
 
 def test_training_resumes_and_exports(corpus, tmp_path):
     run_module("tools.training.train", corpus, tmp_path, "--minutes", 1e-6)
-    first = Trainer(tmp_path / "checkpoint.pt")
+    first = Trainer(tmp_path / "checkpoint.pt", Network())
     run_module("tools.training.train", corpus, tmp_path, "--minutes", first.minutes + 1e-6)
-    assert (first.steps, Trainer(tmp_path / "checkpoint.pt").steps) == (1, 2)
+    assert (first.steps, Trainer(tmp_path / "checkpoint.pt", Network()).steps) == (1, 2)
 
     run_module("tools.training.export", tmp_path, "--into", tmp_path)
     for path in (export.WEIGHTS, export.REFERENCE):

@@ -17,6 +17,7 @@ from tools.training.loss import share_loss
 from tools.training.network import LOOK_AHEAD, MEMORY, Network
 from tools.training.scenes import Scene, SceneMaker
 from tools.training.soap import Soap
+from tools.training.weights import ROOT, WEIGHTS, unpack_weights
 
 BATCH = 16
 WARM_UP_STEPS = 100
@@ -34,9 +35,9 @@ def _stacked(scenes: list[Scene], field: str) -> Tensor:
 
 
 class Trainer:
-    def __init__(self, checkpoint: Path) -> None:
+    def __init__(self, checkpoint: Path, start: Network) -> None:
         self.checkpoint = checkpoint
-        self.network = Network()
+        self.network = start
         self.average = AveragedModel(self.network, multi_avg_fn=get_ema_multi_avg_fn(0.997))
         self.optimiser = Soap(self.network.parameters(), WEIGHT_DECAY)
         self.tracker = FeatureTracker(BATCH)
@@ -96,14 +97,17 @@ def main() -> None:
     parser.add_argument("run", type=Path, help="folder for the checkpoint and the decoded corpus")
     parser.add_argument("--minutes", type=float, default=120, help="in all, over every resumption")
     parser.add_argument("--rate", type=float, default=3e-3, help="peak learning rate")
+    parser.add_argument("--from-library", action="store_true", help="start from its weights")
+    parser.add_argument("--seed", type=int, default=0, help="another one draws other scenes")
     arguments = parser.parse_args()
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    torch.manual_seed(0)
+    torch.manual_seed(arguments.seed)
     arguments.run.mkdir(parents=True, exist_ok=True)
-    trainer = Trainer(arguments.run / "checkpoint.pt")
-    chance = Chance(trainer.steps)
+    start = unpack_weights((ROOT / WEIGHTS).read_bytes()) if arguments.from_library else Network()
+    trainer = Trainer(arguments.run / "checkpoint.pt", start)
+    chance = Chance(trainer.steps, arguments.seed)
     make_scene = SceneMaker(load_corpus(arguments.corpus, arguments.run / "corpus.pickle"), chance)
     losses = []
     while (left := 1 - trainer.minutes / arguments.minutes) > 0:
