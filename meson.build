@@ -24,4 +24,5 @@ licence_definition = '-DBINARY_LICENCE="@0@"'.format(get_option('fft') == 'fftw'
 subdir('lib')
 subdir('gst')
 subdir('tools')
+subdir('examples')
 subdir('tests')

@@ -1,5 +1,6 @@
 gstreamer_deps = [
   dependency('gstreamer-1.0', version: '>=1.22', include_type: 'system'),
+  dependency('gstreamer-base-1.0', include_type: 'system'),
   dependency('gstreamer-audio-1.0', include_type: 'system'),
 ]
 
@@ -7,7 +8,9 @@ element_base = static_library(
   'element-base',
   'base/alteration_tag.cpp',
   'base/delayed_filter.cpp',
+  'base/source_pads.cpp',
   'base/speech_messages.cpp',
+  'base/speech_meta.cpp',
   'base/stream_format.cpp',
   'base/timeline.cpp',
   dependencies: [core_dep, gstreamer_deps],
@@ -21,8 +24,17 @@ element_base_dep = declare_dependency(
 
 plugin = shared_library(
   'gstspeechprivacy',
+  'audiomix_element.cpp',
+  'icasep_element.cpp',
+  'mixer/branch.cpp',
+  'mixer/mixed_stream.cpp',
+  'mixer/pairing.cpp',
+  'mixer/volume_pad.cpp',
   'plugin.cpp',
+  'revmask_element.cpp',
   'speechprivacy_element.cpp',
+  'vad_element.cpp',
+  'voiceanon_element.cpp',
   cpp_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     version_definition,

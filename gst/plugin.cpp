@@ -1,6 +1,7 @@
 #include <gst/gst.h>
 
 #include "base/element.h"
+#include "base/speech_meta.h"
 #include "elements.h"
 
 GST_DEBUG_CATEGORY(speechprivacy_debug);
@@ -9,8 +10,14 @@ namespace {
 
 gboolean register_elements(GstPlugin* plugin) {
   GST_DEBUG_CATEGORY_INIT(speechprivacy_debug, "speechprivacy", 0, "Speech privacy elements");
-  return gst_element_register(plugin, "speechprivacy", GST_RANK_NONE,
-                              speechprivacy::gst::speechprivacy_element_type());
+  using namespace speechprivacy::gst;
+  const auto add = [&](const char* name, GType type) {
+    return gst_element_register(plugin, name, GST_RANK_NONE, type);
+  };
+  return speech_meta_info() != nullptr && add("speechprivacy", speechprivacy_element_type()) &&
+         add("vad", vad_element_type()) && add("icasep", icasep_element_type()) &&
+         add("revmask", revmask_element_type()) && add("voiceanon", voiceanon_element_type()) &&
+         add("audiomix-bi", audiomix_element_type());
 }
 
 }  // namespace

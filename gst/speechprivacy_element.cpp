@@ -12,6 +12,7 @@
 
 #include "base/delayed_filter.h"
 #include "base/element.h"
+#include "base/properties.h"
 #include "base/speech_messages.h"
 #include "elements.h"
 #include "speechprivacy/detect/network.h"
@@ -21,12 +22,14 @@ namespace speechprivacy::gst {
 namespace {
 
 GType mode_type() {
-  static constexpr std::array<GEnumValue, 4> kValues{{
+  static constexpr std::array<GEnumValue, 5> kValues{{
       {static_cast<int>(Mode::kRemove), "Replace speech with background noise; keep other sounds",
        "remove"},
       {static_cast<int>(Mode::kMask), "As remove, plus a murmur that shows that people talk",
        "mask"},
       {static_cast<int>(Mode::kMute), "Silence everything while anyone speaks", "mute"},
+      {static_cast<int>(Mode::kAnonymise),
+       "Keep the words, and have a random pseudo-voice say them", "anonymise"},
       {},
   }};
   return enum_type("GstSpeechPrivacyMode", kValues.data());
@@ -59,9 +62,8 @@ class SpeechPrivacy final : public DelayedFilter {
         messages_(element) {}
 
   static void describe(GstElementClass* element_class) {
-    gst_element_class_set_static_metadata(element_class, "Speech privacy", "Filter/Effect/Audio",
-                                          "Takes the words out of live sound and leaves the scene",
-                                          "The speechprivacy authors");
+    set_metadata(element_class, "Speech privacy", "Filter/Effect/Audio",
+                 "Takes the words out of live sound and leaves the scene");
     add_pad_templates(element_class);
   }
 
@@ -77,22 +79,11 @@ class SpeechPrivacy final : public DelayedFilter {
             g_param_spec_enum("gate", "Gate", "When audio is processed", gate_type(),
                               static_cast<int>(defaults.gate), kLiveProperty),
             [](Self & self) -> auto& { return self.settings_.gate; }),
-        field<Self>(
-            g_param_spec_double("sensitivity", "Sensitivity",
-                                "Higher replaces more: fewer traces of speech, fewer events", 0, 1,
-                                defaults.sensitivity, kLiveProperty),
-            [](Self & self) -> auto& { return self.settings_.sensitivity; }),
-        field<Self>(
-            g_param_spec_double("level-db", "Level", "Level of the murmur in mask mode, in dBFS",
-                                kMinLevelDb, kMaxLevelDb, defaults.level_db, kLiveProperty),
-            [](Self & self) -> auto& { return self.settings_.level_db; }),
+        sensitivity_property<Self>(
+            kScrubSensitivity, [](Self & self) -> auto& { return self.settings_.sensitivity; }),
+        level_property<Self>([](Self & self) -> auto& { return self.settings_.level_db; }),
         on_error_property<Self>(),
-        field<Self>(
-            g_param_spec_uint64("seed", "Seed",
-                                "For tests only: any value but 0 makes the noise repeat, so "
-                                "that whoever knows it can subtract the noise",
-                                0, G_MAXUINT64, 0, kStartUpProperty),
-            [](Self & self) -> auto& { return self.seed_; }),
+        seed_property<Self>([](Self & self) -> auto& { return self.seed_; }),
         {g_param_spec_boxed("stats", "Statistics", "Counts since the element was made",
                             GST_TYPE_STRUCTURE, kReadOnlyProperty),
          nullptr, [](Self& self, GValue* value) { g_value_take_boxed(value, self.stats()); }},
@@ -101,13 +92,8 @@ class SpeechPrivacy final : public DelayedFilter {
 
  private:
   std::unique_ptr<Processor> make_processor(const AudioFormat& format) override {
-    guint64 seed = 0;
-    {
-      const ObjectLock lock(element());
-      applied_ = settings_;
-      seed = seed_;
-    }
-    return std::make_unique<PrivacyFilter>(format, applied_, seed,
+    applied_ = locked_copy(element(), settings_);
+    return std::make_unique<PrivacyFilter>(format, applied_, locked_copy(element(), seed_),
                                            [this](const HopReport& hop) { count(hop); });
   }
 

@@ -1,13 +1,12 @@
 fs = import('fs')
 
 core_deps = [
+  dependency('eigen3', include_type: 'system'),
   dependency('libhwy', version: '>=1.0.3', include_type: 'system'),
   dependency('libsodium'),
 ]
 if get_option('fft') == 'fftw'
   core_deps += [dependency('fftw3f'), cpp.find_library('fftw3f_threads'), dependency('threads')]
-else
-  core_deps += dependency('eigen3', include_type: 'system')
 endif
 
 # The copy makes ninja configure again, and so hash again, whenever the weights change.
@@ -31,12 +30,27 @@ simd_targets = [
 
 core = both_libraries(
   'speechprivacy',
+  'speechprivacy/anonymise/anonymiser.cpp',
   'speechprivacy/anonymise/chorus.cpp',
+  'speechprivacy/anonymise/envelope.cpp',
+  'speechprivacy/anonymise/mcadams.cpp',
+  'speechprivacy/anonymise/pitch.cpp',
+  'speechprivacy/anonymise/pseudo_voice.cpp',
+  'speechprivacy/anonymise/resynth.cpp',
+  'speechprivacy/anonymise/talker.cpp',
+  'speechprivacy/anonymise/vocoder.cpp',
+  'speechprivacy/anonymise/voice_changer.cpp',
   'speechprivacy/detect/analyser.cpp',
+  'speechprivacy/detect/detector.cpp',
   'speechprivacy/detect/features.cpp',
   'speechprivacy/detect/gate.cpp',
   'speechprivacy/detect/network.cpp',
+  'speechprivacy/detect/variance_detector.cpp',
+  'speechprivacy/mask/masker.cpp',
   'speechprivacy/mask/murmur.cpp',
+  'speechprivacy/mask/reverberation.cpp',
+  'speechprivacy/mask/scramble.cpp',
+  'speechprivacy/mix/remix.cpp',
   'speechprivacy/privacy_filter.cpp',
   'speechprivacy/redact/redactor.cpp',
   'speechprivacy/score/resample.cpp',
@@ -44,7 +58,10 @@ core = both_libraries(
   'speechprivacy/scrub/noise_floor.cpp',
   'speechprivacy/scrub/random.cpp',
   'speechprivacy/scrub/scrubber.cpp',
+  'speechprivacy/separate/mask_separator.cpp',
+  'speechprivacy/separate/speech_estimate.cpp',
   'speechprivacy/spatial/downmix.cpp',
+  'speechprivacy/spatial/downmixed_stft.cpp',
   'speechprivacy/spatial/residual.cpp',
   'speechprivacy/spectral/bands.cpp',
   'speechprivacy/spectral/fft_@0@.cpp'.format(get_option('fft')),
@@ -66,9 +83,14 @@ core_dep = declare_dependency(link_with: core.get_static_lib(), include_director
 meson.override_dependency('speechprivacy', core_dep)
 
 install_headers(
+  'speechprivacy/detect/hop_report.h',
+  'speechprivacy/mask/level.h',
   'speechprivacy/privacy_filter.h',
   'speechprivacy/score/scores.h',
+  'speechprivacy/stream/activity.h',
+  'speechprivacy/stream/encoding.h',
   'speechprivacy/stream/format.h',
+  'speechprivacy/stream/hop.h',
   'speechprivacy/stream/hop_processor.h',
   'speechprivacy/stream/pcm_stream.h',
   'speechprivacy/stream/processor.h',

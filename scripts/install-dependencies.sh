@@ -14,7 +14,8 @@ for use in "$@"; do
     demo) packages+=(sox pocketsphinx-testdata) ;;
     test)
       packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
-        pocketsphinx-testdata asterisk-core-sounds-en-wav) ;;
+        pocketsphinx-testdata asterisk-core-sounds-en-wav libgstrtspserver-1.0-dev
+        gstreamer1.0-plugins-bad python3-gi gir1.2-gstreamer-1.0) ;;
     lint) packages+=(git clang-format clang-tidy) ;;
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata

@@ -14,6 +14,7 @@ support = declare_dependency(
   link_with: static_library(
     'support',
     'support/signals.cpp',
+    'support/workshop.cpp',
     dependencies: [core_dep, gtest, sndfile, soxr],
     override_options: ['optimization=1'],
   ),
@@ -26,8 +27,10 @@ test(
   'lib',
   executable(
     'lib_test',
+    'lib/anonymiser_test.cpp',
     'lib/channels_test.cpp',
-    'lib/chorus_test.cpp',
+    'lib/detector_test.cpp',
+    'lib/masker_test.cpp',
     'lib/network_test.cpp',
     'lib/privacy_test.cpp',
     'lib/redactor_test.cpp',
@@ -58,7 +61,6 @@ test(
     'tools/redact_files_test.cpp',
     'tools/redact_media_test.cpp',
     'tools/score_test.cpp',
-    'tools/workshop.cpp',
     cpp_args: '-DEXAMPLES_DIR="@0@"'.format(meson.project_source_root() / 'examples'),
     dependencies: [support, gtest_main, dependency('nlohmann_json', required: wanted, disabler: true)],
     override_options: quick,
@@ -74,9 +76,11 @@ test(
   'gst',
   executable(
     'gst_test',
+    'gst/composable_test.cpp',
     'gst/contract_test.cpp',
     'gst/failure_test.cpp',
     'gst/harness.cpp',
+    'gst/mixer_test.cpp',
     'gst/speechprivacy_test.cpp',
     dependencies: [support, gst_check, element_base_dep],
     override_options: quick,
@@ -94,3 +98,29 @@ test(
   },
   timeout: 600,
 )
+
+# These run GStreamer's own programs, which cannot load a plugin that is built with sanitizers.
+if get_option('b_sanitize') == 'none'
+  mock_camera = executable(
+    'mock_camera',
+    'examples/mock_camera.cpp',
+    dependencies: dependency('gstreamer-rtsp-server-1.0', required: wanted, disabler: true, include_type: 'system'),
+  )
+  test(
+    'examples',
+    executable(
+      'examples_test',
+      'examples/camera_test.cpp',
+      'examples/launch_lines_test.cpp',
+      dependencies: [support, gtest_main],
+      override_options: quick,
+    ),
+    depends: [plugin, vms_ingest, mock_camera],
+    env: {
+      'GST_PLUGIN_PATH': plugin_dir,
+      'GST_REGISTRY': meson.current_build_dir() / 'examples-registry.bin',
+      'TOOLS_DIR': ':'.join([meson.project_source_root() / 'examples', examples_build_dir, meson.current_build_dir()]),
+    },
+    timeout: 600,
+  )
+endif

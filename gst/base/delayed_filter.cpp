@@ -2,39 +2,15 @@
 
 #include <array>
 #include <exception>
-#include <stdexcept>
-#include <string>
+#include <optional>
 #include <utility>
 
 #include "base/element.h"
+#include "base/pads.h"
 
 #define GST_CAT_DEFAULT speechprivacy_debug
 
 namespace speechprivacy::gst {
-namespace {
-
-DelayedFilter& filter_of(GstPad* pad) {
-  return *static_cast<DelayedFilter*>(gst_pad_get_element_private(pad));
-}
-
-GstPad* make_pad(GstElement* element, const char* name, DelayedFilter* filter) {
-  GstPad* pad = gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
-  gst_pad_set_element_private(pad, filter);
-  GST_PAD_SET_PROXY_CAPS(pad);
-  return pad;
-}
-
-// Zeroed, so that no mistake can send out what the memory held before.
-Ref<GstBuffer> make_silence(std::size_t bytes) {
-  Ref<GstBuffer> buffer(gst_buffer_new_allocate(nullptr, bytes, nullptr));
-  if (!buffer) {
-    throw std::bad_alloc();
-  }
-  gst_buffer_memset(buffer.get(), 0, 0, bytes);
-  return buffer;
-}
-
-}  // namespace
 
 GType on_error_type() {
   static constexpr std::array<GEnumValue, 3> kValues{{
@@ -46,54 +22,46 @@ GType on_error_type() {
   return enum_type("GstSpeechPrivacyOnError", kValues.data());
 }
 
-void DelayedFilter::add_pad_templates(GstElementClass* element_class) {
-  const Ref<GstCaps> caps = supported_caps();
-  for (const auto& [name, direction] : {std::pair{"sink", GST_PAD_SINK}, {"src", GST_PAD_SRC}}) {
-    gst_element_class_add_pad_template(
-        element_class, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
-  }
+void DelayedFilter::add_pad_templates(GstElementClass* element_class, bool separator) {
+  add_pad_template(element_class, "sink", GST_PAD_SINK);
+  SourcePads::add_templates(element_class, separator);
 }
 
 DelayedFilter::DelayedFilter(GstElement* element, GstClockTime expected_latency)
-    : element_(element),
-      sink_pad_(make_pad(element, "sink", this)),
-      source_pad_(make_pad(element, "src", this)),
-      latency_(expected_latency) {
+    : element_(element), sink_pad_(add_pad(element, "sink", this)), sources_(element, sink_pad_) {
+  sources_.set_latency(expected_latency);
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   gst_pad_set_chain_function(sink_pad_, [](GstPad* pad, GstObject*, GstBuffer* buffer) {
-    DelayedFilter& filter = filter_of(pad);
+    auto& filter = owner_of<DelayedFilter>(pad);
     GstFlowReturn flow = GST_FLOW_OK;
     return filter.guarded([&] { flow = filter.chain(Ref<GstBuffer>(buffer)); })
                ? flow
                : filter.failure_flow_;
   });
   gst_pad_set_event_function(sink_pad_, [](GstPad* pad, GstObject*, GstEvent* event) -> gboolean {
-    DelayedFilter& filter = filter_of(pad);
+    auto& filter = owner_of<DelayedFilter>(pad);
     bool handled = false;
     filter.guarded([&] { handled = filter.handle_event(Ref<GstEvent>(event)); });
     return handled;
   });
   gst_pad_set_query_function(sink_pad_,
                              [](GstPad* pad, GstObject* parent, GstQuery* query) -> gboolean {
+                               if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
+                                 owner_of<DelayedFilter>(pad).sources_.answer_sink_caps(query);
+                                 return TRUE;
+                               }
                                // Input buffers end here, so downstream's pools and metas do not
                                // apply to them.
                                return GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION &&
                                       gst_pad_query_default(pad, parent, query);
                              });
-  gst_pad_set_query_function(source_pad_,
-                             [](GstPad* pad, GstObject* parent, GstQuery* query) -> gboolean {
-                               return GST_QUERY_TYPE(query) == GST_QUERY_LATENCY
-                                          ? filter_of(pad).answer_latency(query)
-                                          : gst_pad_query_default(pad, parent, query);
-                             });
-  gst_element_add_pad(element, sink_pad_);
-  gst_element_add_pad(element, source_pad_);
 }
 
 void DelayedFilter::stop() {
   end_stream();
   caps_.reset();
   tag_ = {};
+  sources_.reset_flow();
   gst_segment_init(&segment_, GST_FORMAT_TIME);
 }
 
@@ -118,11 +86,7 @@ void DelayedFilter::fail(const char* cause) {
     stream_->processor.reset();
     stream_->failed_at = stream_->timeline.samples_in();
   }
-  const OnError policy = [&] {
-    const ObjectLock lock(element_);
-    return on_error_;
-  }();
-  if (policy == OnError::kSilence) {
+  if (locked_copy(element_, on_error_) == OnError::kSilence) {
     GST_ELEMENT_WARNING(element_, STREAM, FAILED, ("Audio is silenced: %s", cause), (nullptr));
   } else {
     failure_flow_ = GST_FLOW_ERROR;
@@ -135,7 +99,7 @@ void DelayedFilter::start_stream() {
   guarded([&] {
     stream_->processor = make_processor(format_.audio);
     stream_->pcm = std::make_unique<PcmStream>(*stream_->processor, format_.encoding);
-    latency_ = format_.duration_of(stream_->processor->latency_samples());
+    sources_.set_latency(format_.duration_of(stream_->processor->latency_samples()));
   });
 }
 
@@ -172,34 +136,49 @@ GstFlowReturn DelayedFilter::chain(Ref<GstBuffer> input) {
   if (flow != GST_FLOW_OK) {
     return flow;
   }
+  const std::optional<SpeechMark> mark = read_speech_meta(input.get());
+  if (!marks_output() || !stream->pcm) {
+    stream->timeline.mark(stream->timeline.samples_in(), mark);
+  }
   stream->timeline.add(input.get(), gst_buffer_get_size(input.get()) / format_.sample_bytes());
-  Ref<GstBuffer> output;
+  Output output;
   if (stream->pcm) {
-    guarded([&] { output = process(*stream, input.get()); });
+    guarded([&] {
+      stream->processor->mark(mark ? std::optional(mark->activity) : std::nullopt);
+      output = process(*stream, input.get());
+    });
   }
   // Without a processor, a drain sends all that is held as silence.
   return stream->pcm ? push(*stream, std::move(output)) : drain();
 }
 
-Ref<GstBuffer> DelayedFilter::process(Stream& stream, GstBuffer* input) {
-  const std::size_t bytes = gst_buffer_get_size(input);
-  if (bytes % format_.sample_bytes() != 0) {
-    throw std::invalid_argument("a buffer of " + std::to_string(bytes) +
-                                " bytes does not hold whole samples of " +
-                                std::to_string(format_.sample_bytes()) + " bytes");
-  }
-  if (bytes == 0) {
-    return nullptr;
+void DelayedFilter::mark_output(const HopReport& hop) {
+  stream_->timeline.mark(hop.position, SpeechMark{hop.activity(), hop.speech_probability});
+}
+
+DelayedFilter::Output DelayedFilter::make_output(std::size_t samples) const {
+  return {.main = make_silence(samples * format_.sample_bytes()),
+          .speech = sources_.has_speech()
+                        ? make_silence(samples * bytes_per_value(format_.encoding))
+                        : nullptr};
+}
+
+DelayedFilter::Output DelayedFilter::process(Stream& stream, GstBuffer* input) {
+  const std::size_t taken = format_.whole_samples_in(input);
+  if (taken == 0) {
+    return {};
   }
   prepare(*stream.processor);
   // The content of a buffer flagged as a gap stands for silence, whatever it is.
-  const Ref<GstBuffer> gap =
-      GST_BUFFER_FLAG_IS_SET(input, GST_BUFFER_FLAG_GAP) ? make_silence(bytes) : nullptr;
-  Ref<GstBuffer> output = make_silence(bytes);
-  const std::size_t samples =
+  const Ref<GstBuffer> gap = GST_BUFFER_FLAG_IS_SET(input, GST_BUFFER_FLAG_GAP)
+                                 ? make_silence(taken * format_.sample_bytes())
+                                 : nullptr;
+  Output output = make_output(taken);
+  const std::size_t written =
       stream.pcm->process(Mapping(gap ? gap.get() : input, GST_MAP_READ).bytes(),
-                          Mapping(output.get(), GST_MAP_WRITE).bytes());
-  gst_buffer_set_size(output.get(), static_cast<gssize>(samples * format_.sample_bytes()));
+                          Mapping(output.main.get(), GST_MAP_WRITE).bytes(),
+                          Mapping(output.speech.get(), GST_MAP_WRITE).bytes());
+  gst_buffer_set_size(output.main.get(), static_cast<gssize>(written * format_.sample_bytes()));
   report(stream.timeline);
   return output;
 }
@@ -209,33 +188,47 @@ GstFlowReturn DelayedFilter::drain() {
   if (!stream || stream->timeline.held_samples() == 0) {
     return failure_flow_;
   }
-  const std::size_t bytes = stream->timeline.held_samples() * format_.sample_bytes();
-  Ref<GstBuffer> output = make_silence(bytes);
+  const std::size_t held = stream->timeline.held_samples();
+  Output output = make_output(held);
   const bool drained = stream->pcm && guarded([&] {
-                         stream->pcm->drain(Mapping(output.get(), GST_MAP_WRITE).bytes());
+                         stream->pcm->drain(Mapping(output.main.get(), GST_MAP_WRITE).bytes(),
+                                            Mapping(output.speech.get(), GST_MAP_WRITE).bytes());
                          report(stream->timeline);
                        });
   if (failure_flow_ != GST_FLOW_OK) {
     return failure_flow_;
   }
-  return push(*stream, drained ? std::move(output) : make_silence(bytes));
+  return push(*stream, drained ? std::move(output) : make_output(held));
 }
 
-GstFlowReturn DelayedFilter::push(Stream& stream, Ref<GstBuffer> audio) {
+GstFlowReturn DelayedFilter::push(Stream& stream, Output output) {
   GstFlowReturn flow = GST_FLOW_OK;
-  while (audio && gst_buffer_get_size(audio.get()) > 0 && &stream == stream_.get()) {
+  while (output.main && gst_buffer_get_size(output.main.get()) > 0 && &stream == stream_.get()) {
     // The timeline must stay level with the processor even when downstream refuses.
-    Timeline::Piece piece = stream.timeline.take(audio);
+    Timeline::Piece piece = stream.timeline.take(output.main);
+    Ref<GstBuffer> speech;
+    if (output.speech) {
+      speech = cut_front(output.speech,
+                         gst_buffer_get_size(piece.buffer.get()) / format_.audio.channels);
+      gst_buffer_copy_into(speech.get(), piece.buffer.get(), GST_BUFFER_COPY_METADATA, 0, -1);
+    }
     forward(std::move(piece.events));
     if (flow == GST_FLOW_OK) {
-      if (Ref<GstEvent> tags = tag_.announce(note())) {
-        gst_pad_push_event(source_pad_, tags.release());
-      }
-      flow = gst_pad_push(source_pad_, piece.buffer.release());
+      flow = push_piece(stream, std::move(piece.buffer), std::move(speech));
     }
   }
   forward(stream.timeline.take_due_events());
   return flow;
+}
+
+// The two pads take turns, so that a mixer downstream never holds more than a piece.
+GstFlowReturn DelayedFilter::push_piece(const Stream& stream, Ref<GstBuffer> piece,
+                                        Ref<GstBuffer> speech) {
+  if (Ref<GstEvent> tags = tag_.announce(note())) {
+    sources_.push_event(std::move(tags));
+  }
+  const GstFlowReturn flow = sources_.push_main(std::move(piece));
+  return speech && &stream == stream_.get() ? sources_.push_speech(std::move(speech)) : flow;
 }
 
 bool DelayedFilter::handle_event(Ref<GstEvent> event) {
@@ -246,8 +239,7 @@ bool DelayedFilter::handle_event(Ref<GstEvent> event) {
       auto held = stream_ ? stream_->timeline.take_all_events() : std::vector<Ref<GstEvent>>();
       end_stream();
       const bool forwarded = forward(std::move(event));
-      // Sticky events outlive a flush, and upstream will not send them again.
-      std::erase_if(held, [](const auto& each) { return !GST_EVENT_IS_STICKY(each.get()); });
+      std::erase_if(held, [](const auto& each) { return !outlives_flush(each.get()); });
       for (Ref<GstEvent>& sticky : held) {
         forward(std::move(sticky));
       }
@@ -277,10 +269,7 @@ bool DelayedFilter::drain_before(Ref<GstEvent> event) {
       end_stream();
       break;
     case GST_EVENT_EOS:
-      // Elsewhere the next buffer carries a refusal upstream, but none follows here.
-      if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED) {
-        GST_ELEMENT_FLOW_ERROR(element_, flow);
-      }
+      report_refusal_at_end(element_, flow);
       end_stream();
       break;
     case GST_EVENT_SEGMENT:
@@ -326,25 +315,11 @@ bool DelayedFilter::handle_caps(Ref<GstEvent> event) {
   return accepted;
 }
 
-bool DelayedFilter::answer_latency(GstQuery* query) {
-  if (!gst_pad_peer_query(sink_pad_, query)) {
-    return false;
-  }
-  gboolean live = FALSE;
-  GstClockTime least = 0;
-  GstClockTime most = 0;
-  gst_query_parse_latency(query, &live, &least, &most);
-  const GstClockTime own = latency_;
-  gst_query_set_latency(query, live, least + own,
-                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
-  return true;
-}
-
 bool DelayedFilter::forward(Ref<GstEvent> event) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_TAG) {
     event = tag_.annotate(std::move(event), note());
   }
-  return gst_pad_push_event(source_pad_, event.release());
+  return sources_.push_event(std::move(event));
 }
 
 void DelayedFilter::forward(std::vector<Ref<GstEvent>> events) {

@@ -11,8 +11,10 @@
 #include "base/alteration_tag.h"
 #include "base/element.h"
 #include "base/handles.h"
+#include "base/source_pads.h"
 #include "base/stream_format.h"
 #include "base/timeline.h"
+#include "speechprivacy/detect/hop_report.h"
 #include "speechprivacy/stream/pcm_stream.h"
 #include "speechprivacy/stream/processor.h"
 
@@ -27,7 +29,7 @@ enum class OnError {
 
 GType on_error_type();
 
-// The base of every element that runs one Processor from a sink pad to a source pad. It returns
+// The base of every element that runs one Processor from a sink pad to its source pads. It returns
 // each sample at its own time, reports the latency, drains wherever the stream breaks, and keeps
 // events in sequence. No input buffer is ever forwarded: output comes from the Processor or is
 // silence.
@@ -39,7 +41,8 @@ class DelayedFilter {
   DelayedFilter(const DelayedFilter&) = delete;
   DelayedFilter& operator=(const DelayedFilter&) = delete;
 
-  static void add_pad_templates(GstElementClass* element_class);
+  // A separator has the source pads `background` and `speech`.
+  static void add_pad_templates(GstElementClass* element_class, bool separator = false);
 
   // Drops held audio and all that was learned.
   void stop();
@@ -62,6 +65,11 @@ class DelayedFilter {
 
   // Text to add to the stream's comment tag, or null.
   virtual const char* note() { return nullptr; }
+
+  // For a processor with a detector, to call from its observer: the output gets that verdict as its
+  // speech meta, and not the input's.
+  void mark_output(const HopReport& hop);
+  virtual bool marks_output() const { return false; }
 
   GstElement* element() const { return element_; }
   const GstSegment& segment() const { return segment_; }
@@ -87,10 +95,15 @@ class DelayedFilter {
     std::uint64_t failed_at = 0;
   };
 
+  struct Output {
+    Ref<GstBuffer> main;
+    // The same samples for a separator's other pad, or null.
+    Ref<GstBuffer> speech;
+  };
+
   GstFlowReturn chain(Ref<GstBuffer> input);
   bool handle_event(Ref<GstEvent> event);
   bool handle_caps(Ref<GstEvent> event);
-  bool answer_latency(GstQuery* query);
 
   template <class Work>
   bool guarded(Work work);
@@ -99,17 +112,18 @@ class DelayedFilter {
   void start_stream();
   void end_stream();
   void retry_if_due();
-  Ref<GstBuffer> process(Stream& stream, GstBuffer* input);
+  Output make_output(std::size_t samples) const;
+  Output process(Stream& stream, GstBuffer* input);
   GstFlowReturn drain();
   bool drain_before(Ref<GstEvent> event);
-  GstFlowReturn push(Stream& stream, Ref<GstBuffer> audio);
+  GstFlowReturn push(Stream& stream, Output output);
+  GstFlowReturn push_piece(const Stream& stream, Ref<GstBuffer> piece, Ref<GstBuffer> speech);
   bool forward(Ref<GstEvent> event);
   void forward(std::vector<Ref<GstEvent>> events);
 
   GstElement* element_;
   GstPad* sink_pad_;
-  GstPad* source_pad_;
-  std::atomic<GstClockTime> latency_;
+  SourcePads sources_;
   std::atomic<guint64> errors_ = 0;
   // Under the object lock.
   OnError on_error_ = OnError::kStop;

@@ -19,7 +19,7 @@ struct Property {
 };
 
 // A property kept in the member that `member(self)` refers to: an enumeration, a floating-point
-// number or a guint64.
+// number, a bool, an int or a guint64.
 template <class T, class Member>
 Property<T> field(GParamSpec* spec, Member member) {
   using Value = std::remove_reference_t<std::invoke_result_t<Member, T&>>;
@@ -33,6 +33,10 @@ Property<T> field(GParamSpec* spec, Member member) {
     return through(g_value_get_enum, g_value_set_enum);
   } else if constexpr (std::is_floating_point_v<Value>) {
     return through(g_value_get_double, g_value_set_double);
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    return through(g_value_get_boolean, g_value_set_boolean);
+  } else if constexpr (std::is_same_v<Value, int>) {
+    return through(g_value_get_int, g_value_set_int);
   } else {
     static_assert(std::is_same_v<Value, guint64>);
     return through(g_value_get_uint64, g_value_set_uint64);
@@ -63,21 +67,43 @@ class ObjectLock {
   GstElement* element_;
 };
 
+// A copy of `value`, which the element's object lock guards.
+template <class Value>
+Value locked_copy(GstElement* element, const Value& value) {
+  const ObjectLock lock(element);
+  return value;
+}
+
+inline void set_metadata(GstElementClass* element_class, const char* name, const char* category,
+                         const char* purpose) {
+  gst_element_class_set_static_metadata(element_class, name, category, purpose,
+                                        "The speechprivacy authors");
+}
+
 // Makes a GstElement type out of the C++ class `T`, which provides:
 //   static constexpr const char* kTypeName;
 //   static void describe(GstElementClass*);          metadata and pad templates
 //   static std::vector<Property<T>> properties();
 //   explicit T(GstElement*);
 //   void stop();                                     on the way from PAUSED to READY
+//   static void add_interfaces(GType);               optional
 template <class T>
 class ElementType {
  public:
   static GType get() {
-    static const GType type = g_type_register_static_simple(
-        GST_TYPE_ELEMENT, T::kTypeName, sizeof(GstElementClass), init_class, sizeof(Instance),
-        init_instance, static_cast<GTypeFlags>(0));
+    static const GType type = [] {
+      const GType made = g_type_register_static_simple(
+          GST_TYPE_ELEMENT, T::kTypeName, sizeof(GstElementClass), init_class, sizeof(Instance),
+          init_instance, static_cast<GTypeFlags>(0));
+      if constexpr (requires { T::add_interfaces(made); }) {
+        T::add_interfaces(made);
+      }
+      return made;
+    }();
     return type;
   }
+
+  static T& of(GstElement* element) { return *self(element); }
 
  private:
   // GObject runs no constructors or destructors, hence the pointer.

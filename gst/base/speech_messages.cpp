@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/timed_message.h"
+
 namespace speechprivacy::gst {
 
 void SpeechMessages::note(std::uint64_t position, bool speech) {
@@ -13,18 +15,7 @@ void SpeechMessages::note(std::uint64_t position, bool speech) {
 void SpeechMessages::post(const Timeline& timeline, const GstSegment& segment) {
   for (const auto& [position, speech] : std::exchange(changes_, {})) {
     const GstClockTime time = timeline.time_of(position, !speech);
-    // A segment in another format, as from a raw file, leaves the timestamp as the only clock.
-    GstClockTime stream_time = time;
-    GstClockTime running_time = time;
-    if (segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID(time)) {
-      // Buffers may overhang their segment, and outside it there is no running time.
-      const GstClockTime within = CLAMP(time, segment.start, segment.stop);
-      stream_time = gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, within);
-      running_time = gst_segment_to_running_time(&segment, GST_FORMAT_TIME, within);
-    }
-    GstStructure* fields = gst_structure_new(
-        speech ? "speech-start" : "speech-end", "timestamp", G_TYPE_UINT64, time, "stream-time",
-        G_TYPE_UINT64, stream_time, "running-time", G_TYPE_UINT64, running_time, nullptr);
+    GstStructure* fields = timed_fields(speech ? "speech-start" : "speech-end", time, segment);
     if (speech) {
       started_ = time;
     } else {
@@ -32,7 +23,7 @@ void SpeechMessages::post(const Timeline& timeline, const GstSegment& segment) {
       gst_structure_set(fields, "duration", G_TYPE_UINT64,
                         known ? time - started_ : GST_CLOCK_TIME_NONE, nullptr);
     }
-    gst_element_post_message(element_, gst_message_new_element(GST_OBJECT_CAST(element_), fields));
+    post_element_message(element_, fields);
   }
 }
 

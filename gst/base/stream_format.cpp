@@ -3,8 +3,20 @@
 #include <gst/audio/audio.h>
 
 #include <array>
+#include <stdexcept>
+#include <string>
 
 namespace speechprivacy::gst {
+
+std::size_t StreamFormat::whole_samples_in(GstBuffer* buffer) const {
+  const std::size_t bytes = gst_buffer_get_size(buffer);
+  if (bytes % sample_bytes() != 0) {
+    throw std::invalid_argument("a buffer of " + std::to_string(bytes) +
+                                " bytes does not hold whole samples of " +
+                                std::to_string(sample_bytes()) + " bytes");
+  }
+  return bytes / sample_bytes();
+}
 
 Ref<GstCaps> supported_caps() {
   constexpr std::array kFormats{GST_AUDIO_FORMAT_F32, GST_AUDIO_FORMAT_S16, GST_AUDIO_FORMAT_S32};

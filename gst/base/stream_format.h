@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "base/handles.h"
+#include "speechprivacy/stream/encoding.h"
 #include "speechprivacy/stream/format.h"
-#include "speechprivacy/stream/pcm_stream.h"
 
 namespace speechprivacy::gst {
 
@@ -19,8 +19,15 @@ struct StreamFormat {
 
   std::size_t sample_bytes() const { return bytes_per_value(encoding) * audio.channels; }
 
+  // Throws std::invalid_argument if the buffer ends within a sample.
+  std::size_t whole_samples_in(GstBuffer* buffer) const;
+
   GstClockTime duration_of(std::uint64_t samples) const {
     return gst_util_uint64_scale_int_round(samples, GST_SECOND, audio.rate_hz);
+  }
+
+  std::uint64_t samples_in(GstClockTime duration) const {
+    return gst_util_uint64_scale_int_round(duration, audio.rate_hz, GST_SECOND);
   }
 };
 

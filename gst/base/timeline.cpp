@@ -29,7 +29,7 @@ bool survives(const GstMeta* meta) {
 void copy_metas(GstBuffer* from, Ref<GstBuffer>& to, GstClockTime later_by) {
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &state)) {
-    if (!survives(meta)) {
+    if (meta->info == speech_meta_info() || !survives(meta)) {
       continue;
     }
     if (!to) {
@@ -73,6 +73,38 @@ void Timeline::add(GstBuffer* input, std::size_t samples) {
   samples_in_ += samples;
 }
 
+void Timeline::pass(GstBuffer* buffer, std::size_t samples) {
+  GST_BUFFER_FLAG_SET(buffer, std::exchange(waiting_flags_, 0));
+  set_next_time(GST_BUFFER_PTS(buffer));
+  samples_in_ += samples;
+  samples_out_ = samples_in_;
+}
+
+void Timeline::mark(std::uint64_t position, const std::optional<SpeechMark>& mark) {
+  if (marks_.back().position == position) {
+    marks_.back().mark = mark;
+  } else if (mark || marks_.back().mark) {
+    marks_.push_back({position, mark});
+  }
+}
+
+// Of the samples from the next one out up to `end`, which moves forward to a change in activity.
+std::optional<SpeechMark> Timeline::take_mark(std::uint64_t& end) {
+  while (marks_.size() > 1 && marks_[1].position <= samples_out_) {
+    marks_.pop_front();
+  }
+  std::optional<SpeechMark> merged = marks_.front().mark;
+  for (; marks_.size() > 1 && marks_[1].position < end; marks_.pop_front()) {
+    const std::optional<SpeechMark>& next = marks_[1].mark;
+    if (merged && next && merged->activity == next->activity) {
+      merged->merge(*next);
+    } else {
+      end = marks_[1].position;
+    }
+  }
+  return merged;
+}
+
 bool Timeline::continues_last_span(const Span& span) const {
   if (spans_.empty() || span.flags != 0 || span.metas || spans_.back().metas ||
       !span.events_before.empty()) {
@@ -106,16 +138,12 @@ std::uint64_t Timeline::end_of_first_span() const {
 
 Timeline::Piece Timeline::take(Ref<GstBuffer>& audio) {
   const std::size_t available = gst_buffer_get_size(audio.get()) / format_.sample_bytes();
-  const std::size_t samples = std::min<std::size_t>(available, end_of_first_span() - samples_out_);
+  std::uint64_t end = std::min(samples_out_ + available, end_of_first_span());
+  const std::optional<SpeechMark> mark = take_mark(end);
+  const std::size_t samples = end - samples_out_;
   Span& span = spans_.front();
-  Piece piece{.events = std::exchange(span.events_before, {}), .buffer = nullptr};
-  if (samples == available) {
-    piece.buffer = std::move(audio);
-  } else {
-    const std::size_t bytes = samples * format_.sample_bytes();
-    piece.buffer.reset(gst_buffer_copy_region(audio.get(), GST_BUFFER_COPY_MEMORY, 0, bytes));
-    audio.reset(gst_buffer_copy_region(audio.get(), GST_BUFFER_COPY_MEMORY, bytes, -1));
-  }
+  Piece piece{.events = std::exchange(span.events_before, {}),
+              .buffer = cut_front(audio, samples * format_.sample_bytes())};
 
   GstBuffer* buffer = piece.buffer.get();
   const std::uint64_t into_span = samples_out_ - span.origin.position;
@@ -127,6 +155,9 @@ Timeline::Piece Timeline::take(Ref<GstBuffer>& audio) {
     GST_BUFFER_OFFSET_END(buffer) = span.offset + into_span + samples;
   }
   GST_BUFFER_FLAG_SET(buffer, std::exchange(span.flags, 0));
+  if (mark) {
+    add_speech_meta(buffer, *mark);
+  }
   if (span.metas) {
     copy_metas(span.metas.get(), piece.buffer, format_.duration_of(into_span));
   }

@@ -4,14 +4,17 @@
 #include <stdexcept>
 #include <utility>
 
+#include "speechprivacy/anonymise/voice_changer.h"
 #include "speechprivacy/detect/analyser.h"
 #include "speechprivacy/mask/murmur.h"
 #include "speechprivacy/scrub/scrubber.h"
+#include "speechprivacy/separate/speech_estimate.h"
+#include "speechprivacy/spectral/overlap_add.h"
 #include "speechprivacy/spectral/resynthesis.h"
 
 namespace speechprivacy {
 
-static_assert(PrivacyFilter::kNominalLatencyMs == (Analyser::kDelayHops + 1) * kNominalHopMs);
+static_assert(PrivacyFilter::kNominalLatencyMs == Analyser::kLatencyHops * kNominalHopMs);
 
 const char* alteration_note(Mode mode) {
   switch (mode) {
@@ -19,6 +22,8 @@ const char* alteration_note(Mode mode) {
       return "Audio altered by speechprivacy: speech removed, synthetic murmur added";
     case Mode::kMute:
       return "Audio altered by speechprivacy: speech removed by muting";
+    case Mode::kAnonymise:
+      return "Audio altered by speechprivacy: voices replaced, words kept";
     default:
       return "Audio altered by speechprivacy: speech removed";
   }
@@ -26,15 +31,17 @@ const char* alteration_note(Mode mode) {
 
 class PrivacyFilter::Path {
  public:
-  Path(const AudioFormat& format, std::uint64_t seed, Observer observer)
+  Path(const AudioFormat& format, std::uint64_t seed)
       : stft_(format.rate_hz),
         random_(seed),
         analyser_(format.channels, stft_),
         scrubber_(stft_.bins(), random_),
         murmur_(random_),
+        speech_(analyser_, stft_),
+        voice_(VoiceMethod::kResynth, stft_.bins(), random_),
         resynthesis_(format.channels, stft_, analyser_.input(), Analyser::kDelayHops),
-        spectrum_(stft_.bins()),
-        observer_(std::move(observer)) {}
+        speech_output_(stft_),
+        spectrum_(stft_.bins()) {}
 
   void apply(const PrivacySettings& settings) {
     settings_ = settings;
@@ -43,46 +50,48 @@ class PrivacyFilter::Path {
     murmur_.set_level_db(static_cast<float>(settings.level_db));
   }
 
-  void process(std::span<const float> input, std::size_t real_samples, std::span<float> output) {
-    analyser_.process(input, real_samples);
+  HopReport process(const Hop& hop) {
+    analyser_.process(hop.input);
     if (!analyser_.gate().is_open() && settings_.gate == GateMode::kAuto) {
       scrubber_.observe(analyser_.frame());
-      resynthesis_.pass(output);
+      voice_.rest();
+      resynthesis_.pass(hop.output);
+      write_no_speech(hop.speech);
     } else if (settings_.mode == Mode::kMute) {
       std::ranges::fill(spectrum_, Bin{});
-      resynthesis_.replace(spectrum_, 0, output);
+      resynthesis_.replace(spectrum_, 0, hop.output);
+      write_no_speech(hop.speech);
     } else {
-      Bands background_share;
-      analyser_.estimate_background_share(background_share);
-      scrubber_.scrub(analyser_.frame(), background_share, spectrum_);
-      murmur_.add_to(spectrum_, settings_.mode == Mode::kMask && wants_murmur());
-      resynthesis_.replace(spectrum_, scrubber_.offset(), output);
+      scrub(hop);
     }
-    report();
+    HopReport report = analyser_.report();
+    report.touched = resynthesis_.touched();
+    return report;
   }
 
  private:
-  // The murmur has to fade out before the gate shuts.
-  bool wants_murmur() const {
-    return analyser_.gate().frames_since_speech() + Murmur::kFadeFrames <= Gate::kHoldFrames;
+  void scrub(const Hop& hop) {
+    Bands background_share;
+    analyser_.estimate_background_share(background_share);
+    scrubber_.scrub(analyser_.frame(), background_share, spectrum_);
+    // The murmur has to fade out before the gate shuts.
+    murmur_.add_to(spectrum_, settings_.mode == Mode::kMask &&
+                                  analyser_.gate().speech_lasts(Murmur::kFadeFrames));
+    if (settings_.mode == Mode::kAnonymise) {
+      speech_.weigh(background_share);
+      voice_.add_to(spectrum_, speech_.in_downmix());
+    }
+    resynthesis_.replace(spectrum_, scrubber_.offset(), hop.output);
+    if (!hop.speech.empty()) {
+      speech_.weigh(background_share);
+      speech_output_.add(speech_.in_channel(0), hop.speech);
+    }
   }
 
-  void report() {
-    const InputHistory::Hop& hop = analyser_.input().hop(Analyser::kDelayHops);
-    const bool speech = analyser_.gate().speech();
-    const bool open = analyser_.gate().is_open();
-    if (hop.real_samples > 0 && observer_) {
-      observer_({.position = position_,
-                 .samples = hop.real_samples,
-                 .speech_probability = analyser_.speech_probability(),
-                 .speech = speech || previous_frame_speech_,
-                 .gate_open = open || previous_frame_open_,
-                 .touched = resynthesis_.touched(),
-                 .faulty = hop.faulty});
+  void write_no_speech(std::span<float> speech) {
+    if (!speech.empty()) {
+      speech_output_.add_silence(speech);
     }
-    position_ += hop.real_samples;
-    previous_frame_speech_ = speech;
-    previous_frame_open_ = open;
   }
 
   PrivacySettings settings_;
@@ -91,18 +100,18 @@ class PrivacyFilter::Path {
   Analyser analyser_;
   Scrubber scrubber_;
   Murmur murmur_;
+  SpeechEstimate speech_;
+  VoiceChanger voice_;
   Resynthesis resynthesis_;
+  OverlapAdd speech_output_;
   Spectrum spectrum_;
-  Observer observer_;
-  std::uint64_t position_ = 0;
-  bool previous_frame_speech_ = false;
-  bool previous_frame_open_ = false;
 };
 
 PrivacyFilter::PrivacyFilter(const AudioFormat& format, const PrivacySettings& settings,
-                             std::uint64_t seed, Observer observer)
-    : HopProcessor(format, hop_samples_at(format.rate_hz), Analyser::kDelayHops),
-      path_(std::make_unique<Path>(format, seed, std::move(observer))) {
+                             std::uint64_t seed, HopObserver observer)
+    : HopProcessor(format, hop_samples_at(format.rate_hz), Analyser::kLatencyHops),
+      path_(std::make_unique<Path>(format, seed)),
+      observer_(std::move(observer)) {
   set_settings(settings);
 }
 
@@ -119,9 +128,10 @@ void PrivacyFilter::set_settings(const PrivacySettings& settings) {
   path_->apply(settings);
 }
 
-void PrivacyFilter::process_hop(std::span<const float> input, std::size_t real_samples,
-                                std::span<float> output) {
-  path_->process(input, real_samples, output);
+void PrivacyFilter::process_hop(const Hop& hop) {
+  if (const HopReport report = path_->process(hop); report.samples > 0 && observer_) {
+    observer_(report);
+  }
 }
 
 }  // namespace speechprivacy

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <random>
 #include <thread>
 
@@ -13,18 +15,38 @@ namespace {
 
 struct Subject {
   const char* name;
-  const char* description;
+  std::string description;
+  GstClockTime longest_latency = 200 * GST_MSECOND;
+  // Whether the output has one channel, whatever the input has.
+  bool mono = false;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Subject& subject) {
   return stream << subject.description;
 }
 
-constexpr std::array kSubjects{
+const std::array kSubjects{
     Subject{"Remove", "speechprivacy seed=1"},
     Subject{"Mask", "speechprivacy seed=1 mode=mask"},
     Subject{"Mute", "speechprivacy seed=1 mode=mute"},
     Subject{"Always", "speechprivacy seed=1 gate=always on-error=silence"},
+    Subject{"Anonymise", "speechprivacy seed=1 mode=anonymise"},
+    Subject{"Vad", "vad"},
+    Subject{"VadVariance", "vad method=variance"},
+    Subject{"Background", icasep_pad("background")},
+    Subject{.name = "Speech", .description = icasep_pad("speech"), .mono = true},
+    Subject{"BareBackground", icasep_pad("background", "scrub=false")},
+    Subject{"Murmur", "revmask seed=1"},
+    Subject{"Scramble", "revmask seed=1 method=scramble"},
+    Subject{"Phaseless", "revmask method=phaseless reverb-ms=400"},
+    Subject{"Resynth", "voiceanon seed=1"},
+    Subject{"Chorus", "voiceanon method=chorus"},
+    Subject{"McAdams", "voiceanon seed=1 method=mcadams"},
+    Subject{"Composed", kComposed},
+    Subject{"ComposedWithUnequalBranches",
+            "vad ! icasep name=s seed=1 s.background ! m.background s.speech ! voiceanon seed=1 ! "
+            "m.speech audiomix-bi name=m",
+            420 * GST_MSECOND},
 };
 
 Signal talk() { return slice(scene(0, 10).mixture(), kRate, samples_in(3)); }
@@ -40,6 +62,12 @@ std::vector<GstClockTime> times_from(GstClockTime start, std::size_t samples) {
 class Contract : public testing::TestWithParam<Subject> {
  protected:
   static std::string description() { return GetParam().description; }
+
+  static std::string fed_by(const std::string& source, const std::string& sink) {
+    const bool has_last = description().find("name=last") != std::string::npos;
+    return source + " ! " + description() +
+           (sink.empty() ? "" : (has_last ? " last. ! " : " ! ") + sink);
+  }
 
   static Signal fresh_output(const Signal& input, std::size_t block = kPacket) {
     Harness fresh(description());
@@ -112,19 +140,24 @@ TEST_P(Contract, ReportedLatencyIsTheMeasuredOne) {
       ASSERT_EQ(harness.push(make_buffer(Signal{0.01F}, time_of(pushed, rate_hz))), GST_FLOW_OK);
     }
     const GstClockTime measured = time_of(pushed - 1, rate_hz);
-    EXPECT_EQ(gst_harness_query_latency(harness.get()), measured + 7 * GST_MSECOND);
-    EXPECT_LE(measured, 200 * GST_MSECOND);
+    // Each element of a line rounds its own share.
+    EXPECT_LE(std::abs(GST_CLOCK_DIFF(gst_harness_query_latency(harness.get()),
+                                      measured + 7 * GST_MSECOND)),
+              2);
+    EXPECT_LE(measured, GetParam().longest_latency);
   }
 }
 
 TEST_P(Contract, DiscontDrainsAndMarksTheFirstNewSample) {
+  // In a line, an element hears of the break when the one before it lets the first new sample out.
+  constexpr std::size_t kResumed = 6400;
   harness_.push(input_);
-  Ref<GstBuffer> resumed = make_buffer(slice(input_, 0, kPacket), 10 * GST_SECOND);
+  Ref<GstBuffer> resumed = make_buffer(slice(input_, 0, kResumed), 10 * GST_SECOND);
   GST_BUFFER_FLAG_SET(resumed.get(), GST_BUFFER_FLAG_DISCONT);
   harness_.push(std::move(resumed));
-  EXPECT_EQ(samples_out(), input_.size());
-  harness_.push(input_, 10 * GST_SECOND + time_of(kPacket));
-  EXPECT_EQ(harness_.finish().size(), 2 * input_.size() + kPacket);
+  EXPECT_GE(samples_out(), input_.size());
+  harness_.push(input_, 10 * GST_SECOND + time_of(kResumed));
+  EXPECT_EQ(harness_.finish().size(), 2 * input_.size() + kResumed);
   for (GstBuffer* buffer : harness_.buffers()) {
     const GstClockTime time = GST_BUFFER_PTS(buffer);
     EXPECT_EQ(GST_BUFFER_IS_DISCONT(buffer), time == 0 || time == 10 * GST_SECOND) << time;
@@ -196,13 +229,14 @@ TEST_P(Contract, GoingToReadyDiscardsHeldAudio) {
 
 TEST_P(Contract, NewCapsDrainInTheOldFormat) {
   harness_.push(input_);
+  const std::size_t before = samples_out();
   harness_.push(gst_event_new_caps(Ref<GstCaps>(gst_caps_from_string(raw_caps().c_str())).get()));
-  EXPECT_LT(samples_out(), input_.size()) << "identical caps must not drain";
+  EXPECT_EQ(samples_out(), before) << "identical caps must not drain";
   harness_.push(gst_event_new_caps(
       Ref<GstCaps>(gst_caps_from_string(raw_caps("F32LE", 48000, 2).c_str())).get()));
   expect_event_after(GST_EVENT_CAPS, input_.size());
   harness_.push(input_);
-  EXPECT_EQ(harness_.finish().size(), 2 * input_.size());
+  EXPECT_EQ(harness_.finish().size(), input_.size() + input_.size() / (GetParam().mono ? 2 : 1));
 }
 
 TEST_P(Contract, MetasStayWithTheirSamples) {
@@ -228,9 +262,20 @@ TEST_P(Contract, TakesEveryFormatRateAndChannelCount) {
       Harness harness(description(), raw_caps(format, rate_hz, channels));
       const Signal values = ambience(4000UL * channels, 0.1F);
       EXPECT_EQ(harness.push(make_buffer(values, 0)), GST_FLOW_OK);
-      EXPECT_EQ(harness.finish().size(), values.size()) << format << rate_hz;
+      EXPECT_EQ(harness.finish().size(), GetParam().mono ? 4000 : values.size())
+          << format << rate_hz;
     }
   }
+}
+
+TEST_P(Contract, FaultySamplesLeaveNoLastingHarm) {
+  std::mt19937 random(3);
+  Signal garbage(samples_in(0.5));
+  std::ranges::generate(garbage,
+                        [&] { return std::bit_cast<float>(static_cast<std::uint32_t>(random())); });
+  const Signal output = fresh_output(joined(garbage, input_));
+  const Signal after = slice(output, garbage.size() + kRate, output.size());
+  EXPECT_NEAR(rms_of(after), rms_of(slice(fresh_output(input_), kRate, input_.size())), 0.02);
 }
 
 TEST_P(Contract, UnsupportedCapsFailNegotiation) {
@@ -257,8 +302,7 @@ TEST_P(Contract, AnUnlinkedPadReportsSoAndRecovers) {
 }
 
 TEST_P(Contract, AnUnlinkedPadIsAnErrorEvenIfOnlyTheDrainMeetsIt) {
-  EXPECT_NE(play("audiotestsrc num-buffers=2 ! " + description()).find("not-linked"),
-            std::string::npos);
+  EXPECT_NE(play(fed_by("audiotestsrc num-buffers=2", "")).find("not-linked"), std::string::npos);
 }
 
 TEST_P(Contract, SurvivesAFlushFromWithinItsOwnPush) {
@@ -283,19 +327,19 @@ TEST_P(Contract, UnstampedAudioFollowsOnFromAGap) {
 }
 
 TEST_P(Contract, RunsFromASlowLiveSource) {
-  EXPECT_EQ(play("audiotestsrc is-live=true num-buffers=30 samplesperbuffer=160 ! " + raw_caps() +
-                 " ! identity sleep-time=12000 ! " + description() + " ! fakesink sync=true"),
+  EXPECT_EQ(play(fed_by("audiotestsrc is-live=true num-buffers=30 samplesperbuffer=160 ! " +
+                            raw_caps() + " ! identity sleep-time=12000",
+                        "fakesink sync=true")),
             "");
 }
 
 TEST_P(Contract, ManyStartAtOnce) {
   std::vector<std::jthread> threads;
   for (const int rate_hz : {8000, 16000, 16000, 22050, 32000, 44100, 48000, 48000}) {
-    threads.emplace_back([rate_hz, filter = description()] {
-      EXPECT_EQ(play("audiotestsrc num-buffers=10 ! " + raw_caps("S16LE", rate_hz) + " ! " +
-                     filter + " ! fakesink"),
-                "");
-    });
+    threads.emplace_back(
+        [line = fed_by("audiotestsrc num-buffers=10 ! " + raw_caps("S16LE", rate_hz), "fakesink")] {
+          EXPECT_EQ(play(line), "");
+        });
   }
 }
 

@@ -26,12 +26,13 @@ class FailingProcessor : public Processor {
   AudioFormat format() const override { return format_; }
   std::size_t latency_samples() const override { return kRate; }
 
-  std::size_t process(std::span<const float> input, std::span<float> output) override {
+  std::size_t process(std::span<const float> input, std::span<float> output,
+                      std::span<float> /*speech*/) override {
     std::ranges::copy(input, output.begin());
     fail_in(Stage::kProcessing);
     return 0;
   }
-  std::size_t drain(std::span<float> output) override {
+  std::size_t drain(std::span<float> output, std::span<float> /*speech*/) override {
     std::ranges::fill(output, 1.0F);
     throw std::runtime_error("the cause");
   }

@@ -19,12 +19,30 @@ Ref<GstBuffer> make_buffer(std::span<const float> samples, GstClockTime time) {
   return buffer;
 }
 
-Harness::Harness(const std::string& description, const std::string& caps) : bus_(gst_bus_new()) {
+guint64 number_in(const GstStructure* fields, const char* name) {
+  guint64 value = 0;
+  EXPECT_TRUE(gst_structure_get_uint64(fields, name, &value)) << name;
+  return value;
+}
+
+double seconds_in(const Ref<GstMessage>& message, const char* name) {
+  return static_cast<double>(number_in(gst_message_get_structure(message.get()), name)) /
+         GST_SECOND;
+}
+
+Harness::Harness(const std::string& description, const std::string& caps, const char* sink_pad)
+    : bus_(gst_bus_new()) {
   GstElement* element = gst_parse_bin_from_description_full(
       description.c_str(), TRUE, nullptr, GST_PARSE_FLAG_NO_SINGLE_ELEMENT_BINS, nullptr);
   gst_object_ref_sink(element);
+  if (g_autoptr(GstElement) last =
+          GST_IS_BIN(element) ? gst_bin_get_by_name(GST_BIN(element), "last") : nullptr) {
+    g_autoptr(GstPad) ghost = gst_element_get_static_pad(element, "src");
+    g_autoptr(GstPad) target = gst_element_get_static_pad(last, "src");
+    gst_ghost_pad_set_target(GST_GHOST_PAD(ghost), target);
+  }
   gst_element_set_bus(element, bus_);
-  harness_ = gst_harness_new_with_element(element, "sink", "src");
+  harness_ = gst_harness_new_with_element(element, sink_pad, "src");
   gst_object_unref(element);
   gst_harness_set_drop_buffers(harness_, TRUE);
 

@@ -23,7 +23,20 @@ inline GstClockTime time_of(std::size_t samples, int rate_hz = kRate) {
 
 Ref<GstBuffer> make_buffer(std::span<const float> samples, GstClockTime time);
 
+guint64 number_in(const GstStructure* fields, const char* name);
+double seconds_in(const Ref<GstMessage>& message, const char* name);
+
+// icasep with its other pad unlinked.
+inline std::string icasep_pad(const std::string& pad, const std::string& properties = "") {
+  return "icasep name=s seed=1 " + properties + " s." + pad + " ! identity name=last";
+}
+
+inline constexpr const char* kComposed =
+    "icasep name=s seed=1 s.background ! m.background s.speech ! revmask seed=1 ! m.speech "
+    "audiomix-bi name=m";
+
 // A GstHarness around a launch line, with a bus and a record of all that comes out, in order.
+// Where a line leaves several source pads unlinked, the output is that of the element `last`.
 class Harness {
  public:
   // Either a buffer or an event.
@@ -34,7 +47,8 @@ class Harness {
     std::size_t position = 0;
   };
 
-  explicit Harness(const std::string& description, const std::string& caps = raw_caps());
+  explicit Harness(const std::string& description, const std::string& caps = raw_caps(),
+                   const char* sink_pad = "sink");
   ~Harness();
   Harness(const Harness&) = delete;
   Harness& operator=(const Harness&) = delete;

@@ -12,17 +12,6 @@
 namespace speechprivacy::test {
 namespace {
 
-guint64 number_in(const GstStructure* fields, const char* name) {
-  guint64 value = 0;
-  EXPECT_TRUE(gst_structure_get_uint64(fields, name, &value)) << name;
-  return value;
-}
-
-double seconds_in(const Ref<GstMessage>& message, const char* name) {
-  return static_cast<double>(number_in(gst_message_get_structure(message.get()), name)) /
-         GST_SECOND;
-}
-
 guint64 statistic(const Harness& harness, const char* name) {
   g_autoptr(GstStructure) stats = nullptr;
   g_object_get(harness.element(), "stats", &stats, nullptr);

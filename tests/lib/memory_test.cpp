@@ -3,6 +3,10 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
 
+#include "speechprivacy/anonymise/anonymiser.h"
+#include "speechprivacy/detect/detector.h"
+#include "speechprivacy/mask/masker.h"
+#include "speechprivacy/separate/mask_separator.h"
 #include "speechprivacy/stream/pcm_stream.h"
 #include "support/processing.h"
 
@@ -46,10 +50,33 @@ TEST(Memory, ProcessingAllocatesNothing) {
     PrivacyFilter filter({rate_hz, 2}, {.mode = Mode::kMask, .gate = GateMode::kAlways});
     const std::size_t when_made = allocations;
     filter.process(input, output);
-    filter.set_settings({.gate = GateMode::kAlways, .sensitivity = 1});
+    filter.set_settings({.mode = Mode::kAnonymise, .gate = GateMode::kAlways, .sensitivity = 1});
     filter.drain(output);
     EXPECT_EQ(allocations, when_made) << rate_hz;
     EXPECT_GT(when_made, at_start) << "the counter is not in use";
+  }
+}
+
+TEST(Memory, NorDoTheOtherProcessors) {
+  const Signal input = utterance(0);
+  Signal output(input.size());
+  Signal speech(input.size());
+  for (const AudioFormat format : {AudioFormat{8000, 1}, {11025, 2}, {16000, 1}, {44100, 2}}) {
+    std::vector<std::unique_ptr<Processor>> processors;
+    processors.push_back(std::make_unique<MaskSeparator>(format));
+    processors.push_back(make_detector(DetectorMethod::kVariance, format, [](const HopReport&) {}));
+    for (const auto method : {MaskMethod::kMurmur, MaskMethod::kScramble, MaskMethod::kPhaseless}) {
+      processors.push_back(make_masker(format, {method, 160, 400}, 0));
+    }
+    for (const auto method : {VoiceMethod::kResynth, VoiceMethod::kChorus, VoiceMethod::kMcAdams}) {
+      processors.push_back(std::make_unique<Anonymiser>(format, method));
+    }
+    for (std::size_t i = 0; i < processors.size(); ++i) {
+      const std::size_t before = allocations;
+      processors[i]->process(input, output, speech);
+      processors[i]->drain(output, speech);
+      EXPECT_EQ(allocations, before) << i << " at " << format.rate_hz;
+    }
   }
 }
 

@@ -18,13 +18,13 @@ namespace {
 class DelayedGain : public HopProcessor {
  public:
   DelayedGain(int channels, float gain)
-      : HopProcessor({kRate, channels}, 16, 3), gain_(gain), line_(48UL * channels) {}
+      : HopProcessor({kRate, channels}, 16, 4), gain_(gain), line_(48UL * channels) {}
 
  private:
-  void process_hop(std::span<const float> input, std::size_t /*real_samples*/,
-                   std::span<float> output) override {
+  void process_hop(const Hop& hop) override {
+    const std::span<const float> input = hop.input.samples;
     line_.insert(line_.end(), input.begin(), input.end());
-    std::ranges::copy(gain_ * slice(line_, 0, input.size()), output.begin());
+    std::ranges::copy(gain_ * slice(line_, 0, input.size()), hop.output.begin());
     line_ = slice(line_, input.size(), line_.size());
   }
 

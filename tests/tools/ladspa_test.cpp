@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "support/processing.h"
-#include "tools/workshop.h"
+#include "support/workshop.h"
 
 namespace speechprivacy::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/workshop.h"
+#include "support/workshop.h"
 
 namespace speechprivacy::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "tools/workshop.h"
+#include "support/workshop.h"
 
 namespace speechprivacy::test {
 namespace {

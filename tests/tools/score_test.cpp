@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "speechprivacy/score/scores.h"
-#include "tools/workshop.h"
+#include "support/workshop.h"
 
 namespace speechprivacy::test {
 namespace {

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tools.evaluation.element_benchmark import report_footprint, report_speed
+from tools.evaluation.element_benchmark import report_composable, report_footprint, report_speed
 from tools.evaluation.program_benchmark import report_program
 
 
@@ -16,6 +16,7 @@ def main() -> None:
         if only != "program":
             report_footprint(hours=3)
             report_speed(Path(folder))
+            report_composable(Path(folder))
         if only != "element":
             report_program(Path(folder))
 

@@ -1,4 +1,4 @@
-"""Drives the `speechprivacy` element that GStreamer finds, as a camera would."""
+"""Drives the elements that GStreamer finds, as a camera would."""
 
 from typing import Any
 
@@ -12,15 +12,18 @@ from gi.repository import Gst  # noqa: E402  The version has to be chosen before
 
 CAPS = f"audio/x-raw,format=F32LE,layout=interleaved,channels=1,rate={RATE}"
 SAMPLE_NS = 10**9 // RATE
+COMPOSED = (
+    "icasep name=s s.background ! m.background s.speech ! revmask ! m.speech audiomix-bi name=m"
+)
 
 
 class Stream:
-    """One element between two pads of ours. Everything runs in the caller's thread."""
+    """A launch line between two pads of ours. Everything runs in the caller's thread."""
 
     def __init__(self, description: str) -> None:
         Gst.init([])
         self.received: list[tuple[int, bytes]] = []
-        self.element = Gst.parse_launch(description)
+        self.element = Gst.parse_bin_from_description(description, True)
         self.source = Gst.Pad.new("source", Gst.PadDirection.SRC)
         self.sink = Gst.Pad.new("sink", Gst.PadDirection.SINK)
         self.source.set_query_function_full(self._answer_as_live_source)
@@ -82,3 +85,7 @@ def run_element(description: str, scene: Scene) -> Signal:
         output[position : position + len(samples)] = samples
     stream.received.clear()
     return output
+
+
+def run_on_speech(description: str, speech: Signal) -> Signal:
+    return run_element(description, Scene(speech, np.zeros_like(speech)))

@@ -1,4 +1,4 @@
-"""The element's speed beside Silero VAD, its latency and its memory."""
+"""The elements' speed beside their peers, and the latency and memory of `speechprivacy`."""
 
 import os
 from collections.abc import Callable
@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import soxr
 
-from tools.evaluation.element import SAMPLE_NS, Stream
+from tools.evaluation.element import COMPOSED, SAMPLE_NS, Stream
 from tools.evaluation.peers import Silero
 from tools.evaluation.scenes import PACKET, RATE, Signal
 from tools.evaluation.tables import print_header, print_row
@@ -22,6 +23,16 @@ from tools.evaluation.timing import (
 
 SECONDS = 300
 STREAMS = 100
+SINGLE_ELEMENTS = [
+    "vad",
+    "vad method=variance",
+    "revmask",
+    "revmask method=scramble",
+    "revmask method=phaseless reverb-ms=400",
+    "voiceanon",
+    "voiceanon method=chorus",
+    "voiceanon method=mcadams",
+]
 
 
 def _pipeline(path: Path, rate: int, channels: int, element: str) -> Callable[[], float]:
@@ -53,6 +64,31 @@ def report_speed(folder: Path) -> None:
         )
         ours -= plumbing
         print_row(name, f"{SECONDS / ours:.0f}", f"{SECONDS / peer:.0f}", f"{peer / ours:.1f}")
+
+
+def report_composable(folder: Path) -> None:
+    speech, path, wav = continuous_speech(SECONDS), folder / "audio.raw", folder / "audio.wav"
+    (32768 * speech).astype("<i2").tofile(path)
+    soundfile.write(wav, speech, RATE)
+    lines = {
+        "`speechprivacy`": "speechprivacy",
+        "`speechprivacy mode=anonymise`": "speechprivacy mode=anonymise",
+        "The composed line": COMPOSED,
+        "The composed line after `vad`": f"vad ! {COMPOSED}",
+        **{f"`{line}`": line for line in SINGLE_ELEMENTS},
+    }
+    ffmpeg = partial(command_cpu_s, "ffmpeg", "-v", "error", "-i", wav, "-f", "null", "-af")
+    plumbing, shifter, decoding, *ours = best_of_turns(
+        _pipeline(path, RATE, 1, "identity"),
+        partial(ffmpeg, "rubberband=pitch=1.25", "-"),
+        partial(ffmpeg, "anull", "-"),
+        *(_pipeline(path, RATE, 1, line) for line in lines.values()),
+    )
+    costs = dict(zip(lines, np.subtract(ours, plumbing), strict=True))
+    costs["FFmpeg's `rubberband`"] = shifter - decoding
+    print_header("16 kHz mono, continuous speech", "Times real time", "CPU against `speechprivacy`")
+    for name, cost in costs.items():
+        print_row(name, f"{SECONDS / cost:.0f}", f"{cost / costs['`speechprivacy`']:.2f}")
 
 
 def _resident_kb() -> int:

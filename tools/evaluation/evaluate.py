@@ -11,7 +11,7 @@ import numpy as np
 
 from tools.evaluation import measures
 from tools.evaluation.element import run_element
-from tools.evaluation.listener import Listener
+from tools.evaluation.listener import Listener, add_listener_options
 from tools.evaluation.peers import Silero, unprocessed
 from tools.evaluation.scenes import Scene, Scenes, Signal
 from tools.evaluation.tables import percent, print_header, print_row
@@ -105,13 +105,9 @@ def report_meetings(scenes: Scenes, element: System, silero: Silero) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="folder with speech/, sounds/, rooms/, meetings/")
-    parser.add_argument("--whisper", choices=["none", "tiny", "base", "small"], default="base")
-    parser.add_argument("--utterances", type=int, default=30, help="scenes at each SNR")
-    parser.add_argument("--element", default="speechprivacy", help="with properties, as gst-launch")
-    parser.add_argument("--cache", type=Path, default=Path("runs/listener"))
+    parser.add_argument("--element", default="speechprivacy", help="or a line, as in gst-launch")
+    add_listener_options(parser)
     arguments = parser.parse_args()
-    if arguments.utterances < 1:
-        parser.error("--utterances must be at least 1")
 
     scenes, silero = Scenes(arguments.corpus, arguments.utterances), Silero()
     element = partial(run_element, arguments.element)
@@ -120,7 +116,7 @@ def main() -> None:
         "Silero + mute": silero.mute,
         "speechprivacy": element,
     }
-    listener = None if arguments.whisper == "none" else Listener(arguments.whisper, arguments.cache)
+    listener = Listener.from_options(arguments)
     report_scene(scenes, systems)
     report_meetings(scenes, element, silero)
     report_privacy(scenes, systems, listener)

@@ -1,5 +1,6 @@
 """Whisper as the eavesdropper."""
 
+import argparse
 import hashlib
 from pathlib import Path
 
@@ -16,6 +17,17 @@ MOST_TOKENS = 96
 LONGEST_S = 30
 
 
+def add_listener_options(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError("must be at least 1")
+        return int(text)
+
+    parser.add_argument("--whisper", choices=["none", "tiny", "base", "small"], default="base")
+    parser.add_argument("--utterances", type=count, default=30, help="listened to for each figure")
+    parser.add_argument("--cache", type=Path, default=Path("runs/listener"))
+
+
 class Listener:
     """Greedy decoding with 8-bit weights. Transcripts are kept by the audio's hash."""
 
@@ -29,6 +41,10 @@ class Listener:
             converter.convert(str(converted), quantization="int8", force=True)
         self.processor = WhisperProcessor.from_pretrained(name)
         self.model = ctranslate2.models.Whisper(str(converted), compute_type="int8")
+
+    @staticmethod
+    def from_options(options: argparse.Namespace) -> "Listener | None":
+        return None if options.whisper == "none" else Listener(options.whisper, options.cache)
 
     def _transcribe(self, audio: Signal) -> str:
         features = self.processor(audio, sampling_rate=RATE, return_tensors="np").input_features

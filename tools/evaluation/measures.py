@@ -2,9 +2,11 @@
 
 import re
 
+import jiwer
 import numpy as np
 from numpy.typing import NDArray
 from pystoi import stoi
+from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 from tools.evaluation.scenes import LEAD, RATE, SPEECH_RMS, TAIL, Scene, Signal
 
@@ -25,6 +27,12 @@ def words_heard(transcripts: list[str], heard: list[str]) -> float:
     spoken = [content_words(transcript) for transcript in transcripts]
     found = sum(len(words & content_words(text)) for words, text in zip(spoken, heard, strict=True))
     return found / sum(len(words) for words in spoken)
+
+
+def word_error_rate(transcripts: list[str], heard: list[str]) -> float:
+    """After Whisper's own normalisation of case, punctuation and numbers."""
+    normalise = EnglishTextNormalizer({})
+    return float(jiwer.wer(list(map(normalise, transcripts)), list(map(normalise, heard))))
 
 
 def leak(scene: Scene, output: Signal) -> float:

@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "speechprivacy/anonymise/chorus.h"
+#include "speechprivacy/anonymise/anonymiser.h"
 #include "speechprivacy/privacy_filter.h"
 
 namespace speechprivacy {
@@ -58,7 +58,7 @@ class Instance {
         processor_ = std::make_unique<PrivacyFilter>(
             AudioFormat{rate_hz_, static_cast<int>(kind_.channels)});
       } else {
-        processor_ = std::make_unique<Chorus>(rate_hz_);
+        processor_ = std::make_unique<Anonymiser>(AudioFormat{rate_hz_, 1}, VoiceMethod::kChorus);
       }
     } catch (const std::exception&) {
       return false;

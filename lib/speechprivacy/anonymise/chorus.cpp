@@ -15,25 +15,14 @@ float wrapped(float phase) { return phase - 2 * kPi * std::floor(phase / (2 * kP
 
 }  // namespace
 
-Chorus::Chorus(int rate_hz)
-    : HopProcessor({rate_hz, 1}, hop_samples_at(rate_hz), 1),
-      stft_(rate_hz),
-      input_(1, stft_.hop_samples(), 2),
-      resynthesis_(1, stft_, input_, 1),
-      spectrum_(stft_.bins()),
-      previous_(stft_.bins()),
-      shifted_(stft_.bins()),
-      power_(stft_.bins()) {
-  phase_leads_.fill(std::vector<float>(stft_.bins()));
+Chorus::Chorus(std::size_t bins) : spectrum_(bins), previous_(bins), power_(bins) {
+  phase_leads_.fill(std::vector<float>(bins));
 }
 
-void Chorus::process_hop(std::span<const float> input, std::size_t real_samples,
-                         std::span<float> output) {
-  input_.push(input, real_samples);
+void Chorus::add_to(std::span<Bin> spectrum, std::span<const Bin> speech) {
   std::swap(previous_, spectrum_);
-  stft_.analyse(input_.samples(1, 0), input_.samples(0, 0), 0, spectrum_);
+  std::ranges::copy(speech, spectrum_.begin());
   std::ranges::transform(spectrum_, power_.begin(), [](Bin bin) { return std::norm(bin); });
-  std::ranges::fill(shifted_, Bin{});
   // A partial is a hill in the spectrum. Moved whole, it keeps the window's shape and stays a tone.
   for (std::size_t first = 1; first < power_.size();) {
     std::size_t peak = first;
@@ -44,13 +33,13 @@ void Chorus::process_hop(std::span<const float> input, std::size_t real_samples,
     while (end < power_.size() && power_[end] <= power_[end - 1]) {
       ++end;
     }
-    shift_partial(first, peak, end);
+    shift_partial(first, peak, end, spectrum);
     first = end;
   }
-  resynthesis_.replace(shifted_, 0, output);
 }
 
-void Chorus::shift_partial(std::size_t first, std::size_t peak, std::size_t end) {
+void Chorus::shift_partial(std::size_t first, std::size_t peak, std::size_t end,
+                           std::span<Bin> shifted) {
   // Over one hop, a tone's phase advances by pi for each bin of its frequency.
   const float advance = std::arg(spectrum_[peak] * std::conj(previous_[peak]));
   const float frequency =
@@ -64,8 +53,8 @@ void Chorus::shift_partial(std::size_t first, std::size_t peak, std::size_t end)
     for (std::size_t bin = first; bin < end; ++bin) {
       phase_leads_[copy][bin] = lead;
       const std::ptrdiff_t target = static_cast<std::ptrdiff_t>(bin) + whole_bins;
-      if (target > 0 && target + 1 < std::ssize(shifted_)) {
-        shifted_[target] += times(turn, spectrum_[bin]);
+      if (target > 0 && target + 1 < std::ssize(shifted)) {
+        shifted[target] += times(turn, spectrum_[bin]);
       }
     }
   }

@@ -7,6 +7,8 @@
 namespace speechprivacy {
 namespace {
 
+// 256 ms.
+constexpr std::size_t kHoldFrames = 16;
 // A run of audio shorter than this between two drains is too little to tell speech by.
 constexpr std::size_t kFewestHopsToJudge = 8;
 // Speech is taken to be at most this much denser above 8 kHz than it is anywhere below.
@@ -24,53 +26,46 @@ std::size_t residuals_among(int channels) { return channels > 2 ? channels : cha
 Analyser::Analyser(int channels, Stft& stft)
     : stft_(stft),
       input_(channels, stft.hop_samples(), kDelayHops + 1),
-      channel_spectra_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
-      downmix_(channels > 1 ? stft.bins() : 0),
+      downmix_(channels, stft),
       frames_(Frame{.spectrum = Spectrum(stft.bins())}),
-      side_listeners_(residuals_among(channels), SideListener(stft.bins())) {}
+      side_listeners_(residuals_among(channels), SideListener(stft.bins())),
+      gate_(kHoldFrames) {}
 
-void Analyser::process(std::span<const float> hop, std::size_t real_samples) {
-  input_.push(hop, real_samples);
+void Analyser::process(const InputHop& hop) {
+  input_.push(hop);
   Frame& newest = frames_.advance();
   transform(newest);
-  speech_probability_ = listen(newest);
-  judge(real_samples);
+  const bool was_speech = gate_.speech();
+  const bool was_open = gate_.is_open();
+  const float probability = listen(newest);
+  judge(probability);
+  report_ = {.position = report_.position + report_.samples,
+             .samples = input_.hop(kDelayHops).real_samples,
+             .speech_probability = probability,
+             .speech = gate_.speech() || was_speech,
+             .gate_open = gate_.is_open() || was_open,
+             .faulty = input_.hop(kDelayHops).faulty};
 }
 
 void Analyser::transform(Frame& newest) {
   const std::size_t earlier = input_.hop(1).real_samples;
   const std::size_t later = input_.hop(0).real_samples;
-  const auto analyse = [&](std::size_t channel, Spectrum& spectrum) {
-    const float offset = input_.offset(channel);
-    stft_.analyse(input_.samples(1, channel).first(earlier),
-                  input_.samples(0, channel).first(later), offset, spectrum);
-    return offset;
-  };
-  if (channel_spectra_.empty()) {
-    newest.offset = analyse(0, newest.spectrum);
-  } else {
-    newest.offset = 0;
-    for (std::size_t channel = 0; channel < channel_spectra_.size(); ++channel) {
-      newest.offset += analyse(channel, channel_spectra_[channel]);
-    }
-    newest.offset /= static_cast<float>(channel_spectra_.size());
-    downmix_.process(channel_spectra_, !gate_.speech(), newest.spectrum);
-  }
+  newest.offset = downmix_.analyse(input_, !gate_.speech(), newest.spectrum);
   measure_band_power(newest.spectrum, newest.power);
   newest.shows_scene = earlier + later == 2 * stft_.hop_samples() && !is_silent(newest.power);
 }
 
 float Analyser::listen(const Frame& newest) {
   float probability = network_.hear(newest.power);
-  if (channel_spectra_.size() == 2) {
+  const std::span<Spectrum> channels = downmix_.channels();
+  if (channels.size() == 2) {
     // At right angles, the pair never just repeats the downmix, whichever weights that has.
     for (std::size_t bin = 0; bin < newest.spectrum.size(); ++bin) {
-      channel_spectra_[0][bin] += times({0, 1}, channel_spectra_[1][bin]);
+      channels[0][bin] += times({0, 1}, channels[1][bin]);
     }
   }
   for (std::size_t i = 0; i < side_listeners_.size(); ++i) {
-    probability =
-        std::max(probability, side_listeners_[i].hear(channel_spectra_[i], downmix_.sum()));
+    probability = std::max(probability, side_listeners_[i].hear(channels[i], downmix_.sum()));
   }
   return probability;
 }
@@ -89,7 +84,8 @@ float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const
   return network.hear(power);
 }
 
-void Analyser::judge(std::size_t real_samples) {
+void Analyser::judge(float speech_probability) {
+  const std::size_t real_samples = input_.hop(0).real_samples;
   const bool draining = real_samples < stft_.hop_samples();
   if (!draining) {
     ++hops_since_start_;
@@ -105,7 +101,10 @@ void Analyser::judge(std::size_t real_samples) {
   frames_[model::kLookAhead].unjudged = ended_too_soon_;
   // Padding takes no time, so the gate comes out of a packet loss as it went in.
   if (earlier.real_samples + later.real_samples > 0) {
-    gate_.process(speech_probability_, draining || faulty || earlier.real_samples == 0);
+    gate_.process(speech_probability, draining || faulty || earlier.real_samples == 0);
+    if (std::max(earlier.activity, later.activity) == Activity::kSpeech) {
+      gate_.add_speech();
+    }
   }
 }
 

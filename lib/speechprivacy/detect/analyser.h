@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "speechprivacy/detect/gate.h"
+#include "speechprivacy/detect/hop_report.h"
 #include "speechprivacy/detect/network.h"
-#include "speechprivacy/spatial/downmix.h"
+#include "speechprivacy/spatial/downmixed_stft.h"
 #include "speechprivacy/spatial/residual.h"
 #include "speechprivacy/spectral/bands.h"
 #include "speechprivacy/spectral/stft.h"
@@ -33,19 +34,21 @@ class Analyser {
  public:
   // The age in `input()` of the earlier of that frame's two hops.
   static constexpr std::size_t kDelayHops = model::kLookAhead + 1;
+  static constexpr std::size_t kLatencyHops = kDelayHops + 1;
 
   // `stft` must outlive the analyser.
   Analyser(int channels, Stft& stft);
 
   void set_sensitivity(float sensitivity) { gate_.set_sensitivity(sensitivity); }
 
-  // Takes an interleaved hop, as in HopProcessor.
-  void process(std::span<const float> hop, std::size_t real_samples);
+  // A hop that is marked as speech counts as speech. No other mark has any effect.
+  void process(const InputHop& hop);
 
   const InputHistory& input() const { return input_; }
   const Frame& frame() const { return frames_[model::kLookAhead]; }
   const Gate& gate() const { return gate_; }
-  float speech_probability() const { return speech_probability_; }
+  // On the earlier of the frame's two hops, which the frame before covers too.
+  const HopReport& report() const { return report_; }
 
   // The background's share of the frame's power, in every band.
   void estimate_background_share(Bands& share) const;
@@ -63,17 +66,16 @@ class Analyser {
 
   void transform(Frame& newest);
   float listen(const Frame& newest);
-  void judge(std::size_t real_samples);
+  void judge(float speech_probability);
 
   Stft& stft_;
   InputHistory input_;
-  std::vector<Spectrum> channel_spectra_;
-  Downmix downmix_;
+  DownmixedStft downmix_;
   History<Frame, model::kLookAhead + 1> frames_;
   Network network_;
   std::vector<SideListener> side_listeners_;
   Gate gate_;
-  float speech_probability_ = 0;
+  HopReport report_;
   std::size_t hops_since_start_ = 0;
   bool ended_too_soon_ = false;
 };

@@ -12,7 +12,7 @@ void Gate::set_sensitivity(float sensitivity) {
 }
 
 void Gate::process(float speech_probability, bool in_doubt) {
-  const auto aged = [](std::size_t frames) { return std::min(frames + 1, kHoldFrames + 1); };
+  const auto aged = [&](std::size_t frames) { return std::min(frames, hold_frames_) + 1; };
   frames_since_speech_ = speech_probability < threshold_ ? aged(frames_since_speech_) : 0;
   frames_since_doubt_ = in_doubt ? 0 : aged(frames_since_doubt_);
 }

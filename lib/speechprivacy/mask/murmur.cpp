@@ -9,7 +9,6 @@
 namespace speechprivacy {
 namespace {
 
-constexpr float kBinHz = 31.25F;
 constexpr std::array<float, 3> kUsualPitchesHz{110, 155, 205};
 constexpr float kFormantHalfWidthHz = 70;
 constexpr float kWallCornerHz = 900;
@@ -22,7 +21,10 @@ constexpr float kLeastStress = 0.4F;
 // Mean loudness of a voice: a parabola's 2/3, by the mean stress, outside pauses.
 constexpr float kMeanLoudness = 2.0F / 3 * (1 + kLeastStress) / 2 * (1 - kPauseChance);
 
-float resonance(float distance) { return 1 / (1 + distance * distance); }
+float resonance(float hz, float centre_hz, float half_width_hz) {
+  return half_width_hz * half_width_hz /
+         (half_width_hz * half_width_hz + (hz - centre_hz) * (hz - centre_hz));
+}
 
 }  // namespace
 
@@ -51,33 +53,36 @@ void Murmur::advance(Voice& voice, float usual_pitch_hz) {
 }
 
 void Murmur::add_harmonics(const Voice& voice, Powers& powers) {
-  Powers own{};
-  const auto harmonics = static_cast<int>((kBins - 2) * kBinHz / voice.now.pitch_hz);
-  for (int harmonic = 1; harmonic <= harmonics; ++harmonic) {
-    const float hz = static_cast<float>(harmonic) * voice.now.pitch_hz;
-    float tract = 0.15F * resonance(hz / 250);
-    for (const float formant_hz : voice.now.formants_hz) {
-      tract += resonance((hz - formant_hz) / kFormantHalfWidthHz);
-    }
-    const float wall = resonance(hz / kWallCornerHz);
-    const float power = tract * wall * wall;
-    const auto below = static_cast<std::size_t>(hz / kBinHz);
-    const float beyond = hz / kBinHz - static_cast<float>(below);
-    own[below] += power * (1 - beyond);
-    own[below + 1] += power * beyond;
+  constexpr int kMostHarmonics = 32;
+  const float spacing = voice.now.pitch_hz / kNominalBinHz;
+  const int harmonics = std::min(kMostHarmonics, static_cast<int>((kBins - 2) / spacing));
+  const auto [first_hz, second_hz, third_hz] = voice.now.formants_hz;
+  std::array<float, kMostHarmonics> own;
+  for (int i = 0; i < harmonics; ++i) {
+    const float hz = static_cast<float>(i + 1) * voice.now.pitch_hz;
+    const float tract = 0.15F * resonance(hz, 0, 250) +
+                        resonance(hz, first_hz, kFormantHalfWidthHz) +
+                        resonance(hz, second_hz, kFormantHalfWidthHz) +
+                        resonance(hz, third_hz, kFormantHalfWidthHz);
+    const float wall = resonance(hz, 0, kWallCornerHz);
+    own[i] = tract * wall * wall;
   }
   const float loudness = voice.stress * 4 * voice.phase * (1 - voice.phase);
-  const float scale = loudness / sum_of(own);
-  for (std::size_t bin = 0; bin < kBins; ++bin) {
-    powers[bin] += scale * own[bin];
+  const float scale = loudness / sum_of(std::span(own).first(harmonics));
+  for (int i = 0; i < harmonics; ++i) {
+    const float place = static_cast<float>(i + 1) * spacing;
+    const auto below = static_cast<int>(place);
+    const float beyond = place - static_cast<float>(below);
+    powers[below] += scale * own[i] * (1 - beyond);
+    powers[below + 1] += scale * own[i] * beyond;
   }
 }
 
-void Murmur::add_to(std::span<Bin> spectrum, bool on) {
+bool Murmur::add_to(std::span<Bin> spectrum, bool on) {
   if (on) {
     fade_position_ = std::min(fade_position_ + 2, kFadeFrames);
   } else if (fade_position_ == 0 || --fade_position_ == 0) {
-    return;
+    return false;
   }
   Powers direct{};
   for (std::size_t i = 0; i < voices_.size(); ++i) {
@@ -92,6 +97,7 @@ void Murmur::add_to(std::span<Bin> spectrum, bool on) {
     magnitudes[bin] = fade * std::sqrt(unit_power_ * reverberation_[bin]);
   }
   random_.add_noise(magnitudes, spectrum);
+  return true;
 }
 
 }  // namespace speechprivacy

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 
+#include "speechprivacy/mask/level.h"
 #include "speechprivacy/scrub/random.h"
 
 namespace speechprivacy {
@@ -13,19 +14,20 @@ namespace speechprivacy {
 class Murmur {
  public:
   // `random` must outlive the murmur.
-  explicit Murmur(Random& random) : random_(random) {}
+  explicit Murmur(Random& random) : random_(random) { set_level_db(kDefaultLevelDb); }
 
   // RMS level while on, against full scale.
   void set_level_db(float level_db);
 
-  // Adds one frame to `spectrum`. After `on` turns false, it is silent within `kFadeFrames`.
-  void add_to(std::span<Bin> spectrum, bool on);
+  // Adds one frame to `spectrum`, and returns false if that is silence. After `on` turns false, it
+  // is silent within `kFadeFrames`.
+  bool add_to(std::span<Bin> spectrum, bool on);
 
   static constexpr std::size_t kFadeFrames = 8;
-
- private:
   // Up to 3 kHz: a wall lets little more through.
   static constexpr std::size_t kBins = 96;
+
+ private:
   using Powers = std::array<float, kBins>;
 
   struct Articulation {

@@ -203,10 +203,30 @@ Intelligibility intelligibility(std::span<const float> speech, std::span<const f
   return mean;
 }
 
+template <class Real>
+void IntactnessMeter::add(std::span<const Real> background, std::span<const Real> heard) {
+  double product = 0;
+  double background_energy = 0;
+  double heard_energy = 0;
+#pragma omp simd reduction(+ : product, background_energy, heard_energy)
+  for (std::size_t i = 0; i < background.size(); ++i) {
+    product += double{background[i]} * heard[i];
+    background_energy += double{background[i]} * background[i];
+    heard_energy += double{heard[i]} * heard[i];
+  }
+  product_ += product;
+  background_energy_ += background_energy;
+  heard_energy_ += heard_energy;
+}
+
+template void IntactnessMeter::add(std::span<const float>, std::span<const float>);
+template void IntactnessMeter::add(std::span<const double>, std::span<const double>);
+
 double background_intactness(std::span<const float> background, std::span<const float> heard) {
   require_equal_lengths(background, heard);
-  const double powers = dot<double>(background, background) * dot<double>(heard, heard);
-  return powers > 0 ? std::abs(dot<double>(background, heard)) / std::sqrt(powers) : 0;
+  IntactnessMeter meter;
+  meter.add(background, heard);
+  return meter.value();
 }
 
 }  // namespace speechprivacy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 namespace speechprivacy {
@@ -20,5 +21,23 @@ Intelligibility intelligibility(std::span<const float> speech, std::span<const f
 // Background Intactness (Örnberg, 2024): the magnitude of the normalised correlation of two
 // equally long signals, or 0 if either is silent.
 double background_intactness(std::span<const float> background, std::span<const float> heard);
+
+// The same, for signals that come in pieces.
+class IntactnessMeter {
+ public:
+  // For float and double.
+  template <class Real>
+  void add(std::span<const Real> background, std::span<const Real> heard);
+
+  double value() const {
+    const double energies = background_energy_ * heard_energy_;
+    return energies > 0 ? std::abs(product_) / std::sqrt(energies) : 0;
+  }
+
+ private:
+  double product_ = 0;
+  double background_energy_ = 0;
+  double heard_energy_ = 0;
+};
 
 }  // namespace speechprivacy

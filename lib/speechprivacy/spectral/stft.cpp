@@ -61,11 +61,11 @@ void Stft::analyse(std::span<const float> earlier, std::span<const float> later,
     window += hop_samples_;
   }
   fft_.forward();
-  std::ranges::copy(fft_.bins(), spectrum.begin());
+  std::copy_n(fft_.bins().data(), bins(), spectrum.data());
 }
 
 std::span<float> Stft::synthesise(std::span<const Bin> spectrum) {
-  std::ranges::copy(spectrum, fft_.bins().begin());
+  std::copy_n(spectrum.data(), spectrum.size(), fft_.bins().data());
   fft_.inverse();
   const std::span<float> frame = fft_.samples();
   for (std::size_t i = 0; i < frame.size(); ++i) {

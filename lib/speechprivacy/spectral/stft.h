@@ -9,6 +9,7 @@
 namespace speechprivacy {
 
 inline constexpr int kNominalHopMs = 16;
+inline constexpr float kNominalBinHz = 500.0F / kNominalHopMs;
 
 // The hop closest to 16 ms that transforms quickly. Bins are therefore about 31.25 Hz apart at
 // every rate, and no rate needs resampling. Throws std::invalid_argument for an unsupported rate.

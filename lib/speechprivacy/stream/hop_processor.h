@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "speechprivacy/stream/hop.h"
 #include "speechprivacy/stream/processor.h"
 
 namespace speechprivacy {
@@ -12,24 +13,35 @@ namespace speechprivacy {
 class HopProcessor : public Processor {
  public:
   AudioFormat format() const final { return format_; }
-  std::size_t latency_samples() const final { return (delay_hops_ + 1) * hop_samples_; }
-  std::size_t process(std::span<const float> input, std::span<float> output) final;
-  std::size_t drain(std::span<float> output) final;
+  std::size_t latency_samples() const final { return latency_hops_ * hop_samples_; }
+  void mark(std::optional<Activity> activity) final { activity_ = activity.value_or(unmarked_); }
+  std::size_t process(std::span<const float> input, std::span<float> output,
+                      std::span<float> speech = {}) final;
+  std::size_t drain(std::span<float> output, std::span<float> speech = {}) final;
 
  protected:
-  HopProcessor(const AudioFormat& format, std::size_t hop_samples, std::size_t delay_hops);
+  // `unmarked` is what input without a mark counts as.
+  HopProcessor(const AudioFormat& format, std::size_t hop_samples, std::size_t latency_hops,
+               Activity unmarked = Activity::kNoSpeech);
 
-  // Takes a hop and writes the one taken `delay_hops` calls earlier. Only the first
-  // `real_samples` are the stream's; the zeros after them pad a drain.
-  virtual void process_hop(std::span<const float> input, std::size_t real_samples,
-                           std::span<float> output) = 0;
+  // Takes hop n and writes hop n + 1 - `latency_hops`. Without latency, that is the hop to come.
+  virtual void process_hop(const Hop& hop) = 0;
 
  private:
+  void finish_hop(bool wants_speech);
+  void copy_out(std::size_t first, std::size_t count, std::size_t to, std::span<float> output,
+                std::span<float> speech) const;
+  bool has_room(std::size_t samples, std::span<float> output, std::span<float> speech) const;
+
   AudioFormat format_;
   std::size_t hop_samples_;
-  std::size_t delay_hops_;
+  std::size_t latency_hops_;
+  Activity unmarked_;
+  Activity activity_;
+  Activity hop_activity_ = Activity::kNoSpeech;
   std::vector<float> input_hop_;
   std::vector<float> output_hop_;
+  std::vector<float> speech_hop_;
   std::size_t filled_samples_ = 0;
   std::size_t held_samples_ = 0;
 };

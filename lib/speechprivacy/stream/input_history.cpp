@@ -33,13 +33,13 @@ InputHistory::InputHistory(int channels, std::size_t hop_samples, std::size_t ho
       samples_(hops * channels_ * hop_samples),
       sums_(hops * channels_) {}
 
-void InputHistory::push(std::span<const float> interleaved, std::size_t real_samples) {
+void InputHistory::push(const InputHop& input) {
   newest_ = newest_ + 1 == hops_.size() ? 0 : newest_ + 1;
   bool faulty = false;
   for (std::size_t channel = 0; channel < channels_; ++channel) {
     float* stored = &samples_[(newest_ * channels_ + channel) * hop_samples_];
     for (std::size_t i = 0; i < hop_samples_; ++i) {
-      stored[i] = interleaved[i * channels_ + channel];
+      stored[i] = input.samples[i * channels_ + channel];
     }
     // The finite values beside a fault are seldom sound either, and would mislead the network.
     if (is_faulty({stored, hop_samples_})) {
@@ -49,7 +49,8 @@ void InputHistory::push(std::span<const float> interleaved, std::size_t real_sam
     // In double, a constant offset comes out exactly, and digital silence stays silence.
     sums_[newest_ * channels_ + channel] = sum_of<double>({stored, hop_samples_});
   }
-  hops_[newest_] = {.real_samples = real_samples, .faulty = faulty};
+  hops_[newest_] = {
+      .real_samples = input.real_samples, .faulty = faulty, .activity = input.activity};
 }
 
 float InputHistory::offset(std::size_t channel) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "speechprivacy/stream/format.h"
+#include "speechprivacy/stream/hop.h"
 
 namespace speechprivacy {
 
@@ -16,11 +17,14 @@ class InputHistory {
     // Fewer than a whole hop only at the end of a stream, and none before its start.
     std::size_t real_samples = 0;
     bool faulty = false;
+    Activity activity = Activity::kNoSpeech;
   };
 
   InputHistory(int channels, std::size_t hop_samples, std::size_t hops);
 
-  void push(std::span<const float> interleaved, std::size_t real_samples);
+  void push(const InputHop& input);
+
+  std::size_t channels() const { return channels_; }
 
   const Hop& hop(std::size_t age) const { return hops_[slot(age)]; }
 

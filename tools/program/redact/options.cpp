@@ -43,8 +43,10 @@ Interval parse_interval(const std::string& text) {
 }
 
 const std::map<std::string, Mode>& mode_names() {
-  static const std::map<std::string, Mode> names{
-      {"remove", Mode::kRemove}, {"mask", Mode::kMask}, {"mute", Mode::kMute}};
+  static const std::map<std::string, Mode> names{{"remove", Mode::kRemove},
+                                                 {"mask", Mode::kMask},
+                                                 {"mute", Mode::kMute},
+                                                 {"anonymise", Mode::kAnonymise}};
   return names;
 }
 

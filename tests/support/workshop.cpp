@@ -1,4 +1,4 @@
-#include "tools/workshop.h"
+#include "support/workshop.h"
 
 #include <sys/wait.h>
 

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# ornberg-gated.sh IN.wav OUT.wav: Örnberg's dynamic chain, in which a detector switches the voice
+# disguise on. Between talks the two branches add up to the input. The words stay.
+set -euo pipefail
+
+gst-launch-1.0 -q filesrc location="${1:?input}" ! wavparse ! vad ! icasep name=s scrub=false \
+  s.background ! m.background \
+  s.speech ! voiceanon method=chorus ! m.speech \
+  audiomix-bi name=m ! wavenc ! filesink location="${2:?output}"

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# ornberg-static.sh IN.wav OUT.wav: Örnberg's voice extraction and masking, always on.
+# For study only: the words stay in the bare background, and in the masker.
+set -euo pipefail
+
+gst-launch-1.0 -q filesrc location="${1:?input}" ! wavparse ! icasep name=s scrub=false \
+  s.background ! m.background \
+  s.speech ! revmask method=phaseless frame-ms=500 reverb-ms=400 ! m.speech \
+  audiomix-bi name=m ! wavenc ! filesink location="${2:?output}"

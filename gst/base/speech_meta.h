@@ -1,0 +1,28 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <optional>
+
+#include "speechprivacy/stream/activity.h"
+
+namespace speechprivacy::gst {
+
+// The content of a `SpeechPrivacyMeta`. That is a GstCustomMeta, so bindings can read its fields:
+// `speech` and `doubt` (gboolean), and `probability` (gdouble).
+struct SpeechMark {
+  Activity activity = Activity::kNoSpeech;
+  double probability = 0;
+
+  void merge(const SpeechMark& other);
+};
+
+// Registers the meta with the first call.
+const GstMetaInfo* speech_meta_info();
+
+// Of all such metas on the buffer, since one that was joined from several may have several.
+std::optional<SpeechMark> read_speech_meta(GstBuffer* buffer);
+
+void add_speech_meta(GstBuffer* buffer, const SpeechMark& mark);
+
+}  // namespace speechprivacy::gst
