@@ -1,11 +1,19 @@
 #!/usr/bin/env bash
 # camera.sh rtsp://URL OUT.mkv [h264|h265]: records a camera until Ctrl-C. Video is not decoded.
 set -euo pipefail
+camera=(rtspsrc name=camera location="${1:?address}" protocols=tcp latency=200)
+output=${2:?output}
 codec=${3:-h264}
 
-exec gst-launch-1.0 -qe rtspsrc name=camera location="${1:?address}" protocols=tcp latency=200 \
+audio=(camera. ! application/x-rtp,media=audio ! decodebin ! audioconvert ! audioresample !
+  speechprivacy on-error=silence ! audioconvert ! audioresample ! opusenc ! queue ! recorder.audio_0)
+# The muxer would wait for ever for a track that the camera does not have.
+if ! timeout 10 gst-launch-1.0 "${camera[@]}" ! application/x-rtp,media=audio ! \
+  fakesink num-buffers=1 &>/dev/null; then
+  echo "No audio came from the camera, so only its video is recorded." >&2
+  audio=()
+fi
+
+exec gst-launch-1.0 -qe "${camera[@]}" "${audio[@]}" \
   camera. ! application/x-rtp,media=video ! "rtp${codec}depay" ! "${codec}parse" ! queue ! \
-  recorder.video_0 \
-  camera. ! application/x-rtp,media=audio ! decodebin ! audioconvert ! audioresample ! \
-  speechprivacy on-error=silence ! audioconvert ! audioresample ! opusenc ! queue ! recorder.audio_0 \
-  matroskamux name=recorder ! filesink location="${2:?output}"
+  recorder.video_0 matroskamux name=recorder ! filesink location="$output"

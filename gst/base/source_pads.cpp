@@ -50,12 +50,12 @@ void SourcePads::add_templates(GstElementClass* element_class, bool separator) {
 }
 
 SourcePads::SourcePads(GstElement* element, GstPad* sink_pad)
-    : sink_pad_(sink_pad),
-      flows_(gst_flow_combiner_new(), gst_flow_combiner_free),
-      speech_(gst_element_get_pad_template(element, "speech") != nullptr
-                  ? add_source(element, "speech")
-                  : nullptr),
-      main_(add_source(element, has_speech() ? "background" : "src")) {}
+    : sink_pad_(sink_pad), flows_(gst_flow_combiner_new(), gst_flow_combiner_free) {
+  const bool separator = gst_element_get_pad_template(element, "speech") != nullptr;
+  // A link that names no pad takes the first, which must be the one without the words.
+  main_ = add_source(element, separator ? "background" : "src");
+  speech_ = separator ? add_source(element, "speech") : nullptr;
+}
 
 GstPad* SourcePads::add_source(GstElement* element, const char* name) {
   GstPad* added = add_pad(element, name, this);

@@ -45,8 +45,8 @@ class SourcePads {
 
   GstPad* sink_pad_;
   std::unique_ptr<GstFlowCombiner, decltype(&gst_flow_combiner_free)> flows_;
-  GstPad* speech_;
-  GstPad* main_;
+  GstPad* main_ = nullptr;
+  GstPad* speech_ = nullptr;
   std::atomic<GstClockTime> latency_ = 0;
   std::atomic<guint32> last_seek_ = GST_SEQNUM_INVALID;
 };

@@ -76,4 +76,20 @@ void add_speech_meta(GstBuffer* buffer, const SpeechMark& mark) {
   // clang-format on
 }
 
+void merge_speech_meta(GstBuffer* buffer, GstBuffer* added) {
+  std::optional<SpeechMark> own = read_speech_meta(buffer);
+  const std::optional<SpeechMark> other = read_speech_meta(added);
+  if (!own || (other && other->activity <= own->activity)) {
+    return;
+  }
+  while (GstMeta* meta = gst_buffer_get_meta(buffer, speech_meta_info()->api)) {
+    gst_buffer_remove_meta(buffer, meta);
+  }
+  // Sound that no detector has judged leaves the whole unjudged.
+  if (other) {
+    own->merge(*other);
+    add_speech_meta(buffer, *own);
+  }
+}
+
 }  // namespace speechprivacy::gst

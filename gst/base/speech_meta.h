@@ -25,4 +25,7 @@ std::optional<SpeechMark> read_speech_meta(GstBuffer* buffer);
 
 void add_speech_meta(GstBuffer* buffer, const SpeechMark& mark);
 
+// For a buffer to which the sound of `added` was added: its meta must not deny the speech in that.
+void merge_speech_meta(GstBuffer* buffer, GstBuffer* added);
+
 }  // namespace speechprivacy::gst

@@ -11,7 +11,7 @@ namespace {
 
 // A gap of any length costs no memory, so it counts only as an item.
 GstClockTime weight_of(const Slice& slice) {
-  return slice.buffer ? slice.format.duration_of(slice.total_samples) : 0;
+  return slice.buffer ? slice.format.duration_of(slice.total_samples - slice.first) : 0;
 }
 
 }  // namespace
@@ -58,16 +58,18 @@ void Branch::hold(Slice slice) {
 
 Slice Branch::take(std::size_t samples) {
   Slice& item = items_.front();
+  held_ -= weight_of(item);
   if (samples == next_samples()) {
-    held_ -= weight_of(item);
     Slice last = std::move(item);
     items_.pop_front();
     return last;
   }
+  item.first += samples;
+  held_ += weight_of(item);
   return {.buffer = Ref<GstBuffer>(item.buffer ? gst_buffer_ref(item.buffer.get()) : nullptr),
           .event = Ref<GstEvent>(item.event ? gst_event_ref(item.event.get()) : nullptr),
           .format = item.format,
-          .first = std::exchange(item.first, item.first + samples),
+          .first = item.first - samples,
           .total_samples = item.total_samples};
 }
 

@@ -94,6 +94,9 @@ Ref<GstBuffer> MixedStream::mix(Pairing::Step step, const Settings& settings) {
   const bool in_place = can_take_the_mix(step.background, step.samples);
   Ref<GstBuffer> output =
       in_place ? std::move(step.background.buffer) : make_output(step.background, step.samples);
+  if (GstBuffer* added = audio_of(step.speech)) {
+    merge_speech_meta(output.get(), added);
+  }
   const GstClockTime start = GST_BUFFER_PTS(output.get());
   const Mapping background(audio_of(step.background), GST_MAP_READ);
   const Mapping speech(audio_of(step.speech), GST_MAP_READ);

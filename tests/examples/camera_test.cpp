@@ -64,6 +64,11 @@ TEST_F(CameraExample, TheLaunchLineKeepsEveryPictureAndNoSpeech) {
   expect_scene_without_speech(audio_of("out.mkv"));
 }
 
+TEST_F(CameraExample, TheLaunchLineRecordsACameraWithoutAudio) {
+  EXPECT_TRUE(contains(run(kTools + std::string("camera ''; camera.sh $url out.mkv")), "No audio"));
+  EXPECT_EQ(pictures_in("out.mkv"), clip_);
+}
+
 TEST_F(CameraExample, IngestLosesNothingAcrossSplitsAndKeepsTheCamerasClock) {
   expect_whole_clip_recorded("rtppcmapay name=pay1");
   run("for file in out/*.mkv; do ffmpeg -i $file -f s16le -; done | "

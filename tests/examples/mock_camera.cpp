@@ -19,9 +19,17 @@ GstPadProbeReturn hide_end(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer is_v
   return GST_PAD_PROBE_DROP;
 }
 
+GstPadProbeReturn hide_duration(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+  const GstQueryType type = GST_QUERY_TYPE(GST_PAD_PROBE_INFO_QUERY(info));
+  const bool tells =
+      type == GST_QUERY_DURATION || type == GST_QUERY_SEGMENT || type == GST_QUERY_SEEKING;
+  return tells ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
 void configure(GstRTSPMediaFactory* /*factory*/, GstRTSPMedia* media, gpointer /*data*/) {
   for (guint index = 0; index < gst_rtsp_media_n_streams(media); ++index) {
     g_autoptr(GstPad) pad = gst_rtsp_stream_get_srcpad(gst_rtsp_media_get_stream(media, index));
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, hide_duration, nullptr, nullptr);
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hide_end,
                       index == 0 ? pad : nullptr, nullptr);
   }

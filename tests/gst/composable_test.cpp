@@ -127,6 +127,10 @@ TEST(IcaSep, TheBackgroundIsThatOfSpeechPrivacy) {
               filtered(talk(), {.sensitivity = 0.8}));
 }
 
+TEST(IcaSep, ALinkThatNamesNoPadGetsNoWords) {
+  EXPECT_TRUE(through("icasep seed=1 ! identity name=last", talk()) == filtered(talk()));
+}
+
 TEST(IcaSep, SpeechIsTheFirstChannelsTalkerAndSilentWhileTheGateIsShut) {
   const Scene heard = scene(0, 5);
   Harness harness(icasep_pad("speech"), raw_caps("F32LE", kRate, 2));

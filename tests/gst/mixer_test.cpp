@@ -8,6 +8,7 @@
 #include <numbers>
 #include <thread>
 
+#include "base/speech_meta.h"
 #include "gst/harness.h"
 #include "speechprivacy/score/scores.h"
 #include "support/scratch.h"
@@ -149,6 +150,29 @@ TEST_F(Mixer, AGapInOneBranchIsSilence) {
   background_.push(gst_event_new_gap(time_of(5000), time_of(5000)));
   EXPECT_TRUE(finish() == joined(scene_, talk_));
   EXPECT_EQ(background_.output_times().back(), time_of(9999));
+}
+
+TEST_F(Mixer, TheMetaDoesNotDenySpeechThatWasAdded) {
+  for (const std::optional<Activity> added :
+       {std::optional(Activity::kSpeech), std::optional<Activity>()}) {
+    Ref<GstBuffer> scene = make_buffer(scene_, 0);
+    Ref<GstBuffer> talk = make_buffer(talk_, 0);
+    gst::add_speech_meta(scene.get(), {Activity::kNoSpeech, 0});
+    if (added) {
+      gst::add_speech_meta(talk.get(), {*added, 1});
+    }
+    background_.push(std::move(scene));
+    gst_harness_push(speech_, talk.release());
+    const auto mark = gst::read_speech_meta(background_.buffers().back());
+    EXPECT_EQ(mark ? std::optional(mark->activity) : std::nullopt, added);
+  }
+}
+
+TEST_F(Mixer, ALongBufferCountsOnlyWithWhatIsLeftOfIt) {
+  const Signal long_one(samples_in(12));
+  background_.push(long_one, 0, long_one.size());
+  push_speech(Signal(samples_in(11.9)));
+  EXPECT_EQ(background_.push(make_buffer(long_one, 12 * GST_SECOND)), GST_FLOW_OK);
 }
 
 TEST_F(Mixer, DifferentRatesAreAnError) {

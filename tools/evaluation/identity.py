@@ -28,7 +28,8 @@ def _unit(rows: Embeddings) -> Embeddings:
 def verification_error(enrolled: Embeddings, trials: Embeddings, speakers: Speakers) -> float:
     """Each utterance against each speaker's mean, which leaves out the utterance of that rank."""
     rank = np.array([np.sum(speakers[:index] == name) for index, name in enumerate(speakers)])
-    same, different = [], []
+    same: list[float] = []
+    different: list[float] = []
     for trial, name, left_out in zip(_unit(trials), speakers, rank, strict=True):
         for claimed in np.unique(speakers):
             model = _unit(enrolled[(speakers == claimed) & (rank != left_out)]).mean(0)
