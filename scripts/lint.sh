@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install-dependencies.sh build test lint
+scripts/install-dependencies.sh build demo test lint python
 scripts/python-environment.sh
 [[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled
 
@@ -12,6 +12,6 @@ git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 .venv/bin/ruff check
 .venv/bin/mypy
 
-# The Eigen back end is not in this build, so it borrows a neighbour's flags and needs its own path.
+# GStreamer's macros draw warnings from clang, which a build folder with -Dwerror would make errors.
 git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --extra-arg=-isystem/usr/include/eigen3
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --extra-arg=-Wno-error
