@@ -7,6 +7,7 @@
 // The latency is about 192 ms. docs/icasep.md describes the pads and properties.
 
 #include <array>
+#include <utility>
 
 #include "base/delayed_filter.h"
 #include "base/properties.h"
@@ -68,13 +69,14 @@ class IcaSep final : public DelayedFilter {
     if (!scrubbing_) {
       return std::make_unique<MaskSeparator>(format);
     }
-    return std::make_unique<PrivacyFilter>(format, PrivacySettings{}, locked_copy(element(), seed_),
+    return std::make_unique<PrivacyFilter>(format, applied_, locked_copy(element(), seed_),
                                            [this](const HopReport& hop) { mark_output(hop); });
   }
 
   void prepare(Processor& processor) override {
-    if (scrubbing_) {
-      static_cast<PrivacyFilter&>(processor).set_settings(locked_copy(element(), settings_));
+    const PrivacySettings wanted = locked_copy(element(), settings_);
+    if (scrubbing_ && std::exchange(applied_, wanted) != wanted) {
+      static_cast<PrivacyFilter&>(processor).set_settings(wanted);
     }
   }
 
@@ -92,6 +94,7 @@ class IcaSep final : public DelayedFilter {
 
   // The streaming thread's.
   bool scrubbing_ = true;
+  PrivacySettings applied_;
 };
 
 }  // namespace

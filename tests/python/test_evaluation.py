@@ -5,7 +5,7 @@ import pytest
 
 from tools.evaluation import measures
 from tools.evaluation.element import Gst, Stream, run_element
-from tools.evaluation.identity import adapted_error, verification_error
+from tools.evaluation.identity import adapted_error, pooled_error, single_error
 from tools.evaluation.peers import Silero, unprocessed
 from tools.evaluation.scenes import LEAD, RATE
 
@@ -20,14 +20,15 @@ def test_word_errors_ignore_case_and_punctuation():
     assert measures.word_error_rate(["HE HAD TWO DOGS"], ["He had 2 logs."]) == 0.25
 
 
-def test_the_adapted_attacker_sees_through_a_change_that_fools_the_lazy_one():
+@pytest.mark.parametrize("error", [single_error, pooled_error])
+def test_the_adapted_attacker_sees_through_a_change_that_fools_the_lazy_one(error):
     rng = np.random.default_rng(0)
     speakers = np.repeat(np.arange(60), 6).astype(str)
     voices = np.repeat(rng.normal(size=(60, 64)), 6, 0) + 0.3 * rng.normal(size=(360, 64))
-    assert verification_error(voices[:120], voices[:120], speakers[:120]) < 0.02
+    assert error(voices[:120], voices[:120], speakers[:120]) < 0.02
     voices[:, :4] += 20 * rng.normal(size=(360, 4))
-    assert verification_error(voices[:120], voices[:120], speakers[:120]) > 0.3
-    assert adapted_error(voices[120:], speakers[120:], voices[:120], speakers[:120]) < 0.05
+    assert error(voices[:120], voices[:120], speakers[:120]) > 0.3
+    assert adapted_error(error, voices[120:], speakers[120:], voices[:120], speakers[:120]) < 0.05
 
 
 def test_a_leak_of_half_a_second_shows(scene):
@@ -41,6 +42,12 @@ def test_a_leak_of_half_a_second_shows(scene):
 def test_lost_packets_come_out_as_silence_in_place(scene):
     lossy = replace(scene, lost_packets=frozenset({3, 4, 100}))
     assert np.allclose(run_element("identity", lossy), unprocessed(lossy), atol=1e-7)
+
+
+def test_the_latency_that_the_element_reports_is_read():
+    stream = Stream("speechprivacy")
+    assert stream.reported_latency_ns() == 192_000_000
+    stream.close()
 
 
 def test_a_failure_is_an_error_and_no_crash_in_a_host_that_loaded_numpy_first():

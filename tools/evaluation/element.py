@@ -23,7 +23,13 @@ class Stream:
     def __init__(self, description: str) -> None:
         Gst.init([])
         self.received: list[tuple[int, bytes]] = []
-        self.element = Gst.parse_bin_from_description(description, True)
+        # A bin's pads would hide the latency, so one element stays bare.
+        is_line = "!" in description
+        self.element = (
+            Gst.parse_bin_from_description(description, True)
+            if is_line
+            else Gst.parse_launch(description)
+        )
         self.source = Gst.Pad.new("source", Gst.PadDirection.SRC)
         self.sink = Gst.Pad.new("sink", Gst.PadDirection.SINK)
         self.source.set_query_function_full(self._answer_as_live_source)

@@ -1,11 +1,14 @@
 """How well a speaker encoder tells who is talking, as an equal error rate."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.linalg
 from numpy.typing import NDArray
 
 Embeddings = NDArray[np.float64]
 Speakers = NDArray[np.str_]
+Verifier = Callable[[Embeddings, Embeddings, Speakers], float]
 
 # The adapted attacker tries each, and we count the best.
 KEPT_DIMENSIONS = (20, 40, 80, 160)
@@ -25,7 +28,14 @@ def _unit(rows: Embeddings) -> Embeddings:
     return scaled
 
 
-def verification_error(enrolled: Embeddings, trials: Embeddings, speakers: Speakers) -> float:
+def single_error(enrolled: Embeddings, trials: Embeddings, speakers: Speakers) -> float:
+    """Each utterance against each other one."""
+    scores = _unit(enrolled) @ _unit(trials).T
+    same = speakers[:, None] == speakers
+    return equal_error_rate(scores[same & ~np.eye(len(same), dtype=bool)], scores[~same])
+
+
+def pooled_error(enrolled: Embeddings, trials: Embeddings, speakers: Speakers) -> float:
     """Each utterance against each speaker's mean, which leaves out the utterance of that rank."""
     rank = np.array([np.sum(speakers[:index] == name) for index, name in enumerate(speakers)])
     same: list[float] = []
@@ -38,7 +48,11 @@ def verification_error(enrolled: Embeddings, trials: Embeddings, speakers: Speak
 
 
 def adapted_error(
-    known: Embeddings, known_speakers: Speakers, heard: Embeddings, speakers: Speakers
+    error: Verifier,
+    known: Embeddings,
+    known_speakers: Speakers,
+    heard: Embeddings,
+    speakers: Speakers,
 ) -> float:
     """Scores in the space in which linear discriminant analysis best parts the known speakers."""
     means = {name: known[known_speakers == name].mean(0) for name in np.unique(known_speakers)}
@@ -48,6 +62,5 @@ def adapted_error(
     directions = scipy.linalg.eigh(np.cov(centres.T), within)[1][:, ::-1]
     projected = (heard - known.mean(0)) @ directions
     return min(
-        verification_error(projected[:, :kept], projected[:, :kept], speakers)
-        for kept in KEPT_DIMENSIONS
+        error(projected[:, :kept], projected[:, :kept], speakers) for kept in KEPT_DIMENSIONS
     )

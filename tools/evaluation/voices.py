@@ -11,7 +11,13 @@ from resemblyzer import VoiceEncoder, preprocess_wav
 
 from tools.evaluation import measures
 from tools.evaluation.element import run_on_speech
-from tools.evaluation.identity import Embeddings, Speakers, adapted_error, verification_error
+from tools.evaluation.identity import (
+    Embeddings,
+    Speakers,
+    adapted_error,
+    pooled_error,
+    single_error,
+)
 from tools.evaluation.listener import Listener, add_listener_options
 from tools.evaluation.scenes import RATE, SPEECH_RMS, Signal, at_rms, read
 from tools.evaluation.tables import percent, print_header, print_row
@@ -70,21 +76,27 @@ def main() -> None:
     encoder = VoiceEncoder("cpu", verbose=False)
     original = embed(encoder, clips)
 
-    print_header("System", "EER, ignorant", "EER, lazy", "EER, adapted", "Words heard", "WER")
+    print_header(
+        "EER: one / all others enrolled", "Ignorant", "Lazy", "Adapted", "Words heard", "WER"
+    )
     for system in arguments.element or SYSTEMS:
         outputs = [run_on_speech(system, clip) for clip in clips]
         heard = embed(encoder, outputs)
         known = embed(encoder, (run_on_speech(system, clip) for clip in known_clips))
-        figures = [
-            verification_error(original, heard, speakers),
-            verification_error(heard, heard, speakers),
-            adapted_error(known, known_speakers, heard, speakers),
+        rates = [
+            (
+                error(original, heard, speakers),
+                error(heard, heard, speakers),
+                adapted_error(error, known, known_speakers, heard, speakers),
+            )
+            for error in (single_error, pooled_error)
         ]
+        cells = [" / ".join(map(percent, pair)) for pair in zip(*rates, strict=True)]
         if listener is not None:
             texts = [listener(output) for output in outputs[listened]]
-            figures.append(measures.words_heard(transcripts, texts))
-            figures.append(measures.word_error_rate(transcripts, texts))
-        print_row(f"`{system}`", *map(percent, figures))
+            cells.append(percent(measures.words_heard(transcripts, texts)))
+            cells.append(percent(measures.word_error_rate(transcripts, texts)))
+        print_row(f"`{system}`", *cells)
 
 
 if __name__ == "__main__":

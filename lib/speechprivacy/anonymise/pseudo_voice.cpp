@@ -12,9 +12,9 @@ namespace {
 // Words are told apart between these points, 310 Hz and 3 kHz. Outside them lies voice quality.
 constexpr std::size_t kFirstWordPoint = 7;
 constexpr std::size_t kLastWordPoint = 32;
-constexpr float kAccentBelow = 1.6F;
+constexpr float kAccentBelow = 2.2F;
 constexpr float kAccentWithin = 0.3F;
-constexpr float kAccentAbove = 0.9F;
+constexpr float kAccentAbove = 1.0F;
 constexpr float kColourDb = 10;
 constexpr float kWarpOctaves = 0.14F;
 constexpr float kTractOctaves = 0.1F;
@@ -23,8 +23,9 @@ constexpr float kSharpening = 0.2F;
 constexpr std::size_t kUnsharpenedCosines = 3;
 // A band that the channel lacks holds only noise, which must not come up to a voice's level.
 constexpr float kLargestBoostDb = 16;
-// Half the pitch's variance is the talker's intonation, which a tone language needs for its words.
-constexpr float kPitchMix = std::numbers::sqrt2_v<float> / 2;
+// A tone language needs the talker's intonation for its words. A random melody covers the rest.
+constexpr float kIntonationWeight = 0.5F;
+constexpr float kMelodyWeight = 0.9F;
 
 // The first rows of an orthonormal cosine transform, and the usual spread of their coefficients.
 struct Cosines {
@@ -114,7 +115,8 @@ float PseudoVoice::next_pitch_hz(const Articulation& articulation, Random& rando
   }
   melody_ += 0.12F * (melody_target_ - melody_);
   return kMiddlePitchHz *
-         std::exp2(pitch_octaves_ + pitch_range_octaves_ * kPitchMix * (intonation_ + melody_));
+         std::exp2(pitch_octaves_ + pitch_range_octaves_ * (kIntonationWeight * intonation_ +
+                                                            kMelodyWeight * melody_));
 }
 
 VocoderFrame PseudoVoice::say(const Articulation& articulation, const Envelope& talker_spectrum,

@@ -11,7 +11,7 @@ namespace {
 // Formants rise by about this many octaves with each octave of usual pitch.
 constexpr float kFormantsPerPitch = 0.24F;
 // The average adult counts as much as this many frames, or the first vowel would be taken out too.
-constexpr float kPriorFrames = 25;
+constexpr float kPriorFrames = 18;
 // 2.4 s of voice, so that a talker who takes over without a pause is soon learned.
 constexpr float kMemoryFrames = 150;
 // A slip of the tracker by an octave counts as little more than half of one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/sums.h"
@@ -29,6 +30,9 @@ float resonance(float hz, float centre_hz, float half_width_hz) {
 }  // namespace
 
 void Murmur::set_level_db(float level_db) {
+  if (std::exchange(level_db_, level_db) == level_db) {
+    return;
+  }
   // Noise of unit power has this sum over its 256 bins below 8 kHz.
   const float full_scale = kOverlapPowerLoss * kUnitNoiseBinPower * 256;
   const float mean_sum = static_cast<float>(voices_.size()) * kMeanLoudness;
@@ -84,16 +88,22 @@ bool Murmur::add_to(std::span<Bin> spectrum, bool on) {
   } else if (fade_position_ == 0 || --fade_position_ == 0) {
     return false;
   }
-  Powers direct{};
+  // The room smooths the voices so much that every second frame of them is enough.
+  moves_ = !moves_;
+  if (moves_) {
+    direct_.fill(0);
+  }
   for (std::size_t i = 0; i < voices_.size(); ++i) {
     advance(voices_[i], kUsualPitchesHz[i]);
-    add_harmonics(voices_[i], direct);
+    if (moves_) {
+      add_harmonics(voices_[i], direct_);
+    }
   }
   // Random phases under harmonic magnitudes are what a room makes of a distant voice.
   const float fade = static_cast<float>(fade_position_) / kFadeFrames;
   Powers magnitudes;
   for (std::size_t bin = 0; bin < kBins; ++bin) {
-    reverberation_[bin] += (1 - kRoomDecay) * (direct[bin] - reverberation_[bin]);
+    reverberation_[bin] += (1 - kRoomDecay) * (direct_[bin] - reverberation_[bin]);
     magnitudes[bin] = fade * std::sqrt(unit_power_ * reverberation_[bin]);
   }
   random_.add_noise(magnitudes, spectrum);

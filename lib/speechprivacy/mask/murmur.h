@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <limits>
 #include <span>
 
 #include "speechprivacy/mask/level.h"
@@ -49,7 +50,10 @@ class Murmur {
 
   Random& random_;
   std::array<Voice, 3> voices_{};
+  bool moves_ = false;
+  Powers direct_{};
   Powers reverberation_{};
+  float level_db_ = std::numeric_limits<float>::quiet_NaN();
   float unit_power_ = 0;
   std::size_t fade_position_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -44,7 +45,11 @@ Real to_real(Stored value) {
 // Saturates, at infinity for floats.
 template <class Stored, class Real>
 Stored to_stored(Real value) {
-  if constexpr (std::is_integral_v<Stored>) {
+  if constexpr (std::is_same_v<Stored, std::int16_t> && std::is_same_v<Real, float>) {
+    // Adding 1.5 * 2^23 leaves the nearest integer in the low bits, in half the instructions.
+    const float scaled = std::min(std::max(value * 32768, -32768.0F), 32767.0F);
+    return static_cast<Stored>(std::bit_cast<std::int32_t>(scaled + 0x1.8p23F));
+  } else if constexpr (std::is_integral_v<Stored>) {
     constexpr Real kScale = full_scale<Real, Stored>();
     // The largest value that both types can hold.
     constexpr Real kHighest = kScale - (sizeof(Stored) == sizeof(Real) ? 128 : 1);
