@@ -14,7 +14,7 @@ def main() -> None:
     only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
         if only != "program":
-            report_footprint(hours=3)
+            report_footprint(Path(folder), hours=3)
             report_speed(Path(folder))
             report_composable(Path(folder))
         if only != "element":

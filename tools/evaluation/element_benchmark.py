@@ -17,6 +17,7 @@ from tools.evaluation.timing import (
     best_of_turns,
     call_cpu_s,
     command_cpu_s,
+    command_peak_mb,
     continuous_speech,
     noise,
 )
@@ -35,11 +36,14 @@ SINGLE_ELEMENTS = [
 ]
 
 
-def _pipeline(path: Path, rate: int, channels: int, element: str) -> Callable[[], float]:
+def _launch(path: Path, rate: int, channels: int, element: str) -> list[str]:
     caps = f"audio/x-raw,format=S16LE,layout=interleaved,rate={rate},channels={channels}"
     source = ["filesrc", f"location={path}", f"blocksize={rate // 50 * 2 * channels}"]
-    line = [*source, "!", caps, "!", *element.split(), "!", "fakesink"]
-    return partial(command_cpu_s, "gst-launch-1.0", "-q", *line)
+    return ["gst-launch-1.0", "-q", *source, "!", caps, "!", *element.split(), "!", "fakesink"]
+
+
+def _pipeline(path: Path, rate: int, channels: int, element: str) -> Callable[[], float]:
+    return partial(command_cpu_s, *_launch(path, rate, channels, element))
 
 
 def report_speed(folder: Path) -> None:
@@ -83,6 +87,7 @@ def report_composable(folder: Path) -> None:
         partial(ffmpeg, "rubberband=pitch=1.25", "-"),
         partial(ffmpeg, "anull", "-"),
         *(_pipeline(path, RATE, 1, line) for line in lines.values()),
+        turns=7,
     )
     costs = dict(zip(lines, np.subtract(ours, plumbing), strict=True))
     costs["FFmpeg's `rubberband`"] = shifter - decoding
@@ -102,7 +107,7 @@ def _feed(stream: Stream, audio: Signal, start: int = 0) -> None:
         stream.received.clear()
 
 
-def report_footprint(hours: int) -> None:
+def report_footprint(folder: Path, hours: int) -> None:
     print_header("16 kHz mono", "Measured")
     stream, pushed = Stream("speechprivacy"), 0
     while not stream.received:
@@ -119,9 +124,12 @@ def report_footprint(hours: int) -> None:
         _feed(other, minute[: 2 * RATE])
     print_row("Resident memory per stream", f"{(_resident_kb() - before) / STREAMS:.0f} kB")
 
-    before = _resident_kb()
-    for index in range(1, 60 * hours + 1):
-        _feed(stream, minute, pushed + index * len(minute))
-    print_row(f"Growth over {hours} h of audio", f"{_resident_kb() - before} kB")
     for each in (stream, *others):
         each.close()
+
+    path, peaks_kb = folder / "audio.raw", []
+    for minutes in (1, 60 * hours):
+        np.tile((32768 * minute).astype("<i2"), minutes).tofile(path)
+        peaks_kb.append(1024 * command_peak_mb(*_launch(path, RATE, 1, "speechprivacy")))
+    cell = "{:.0f} kB, {:.0f} kB".format(*peaks_kb)
+    print_row(f"Peak of `gst-launch-1.0` over 1 min, over {hours} h", cell)
