@@ -4,14 +4,16 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-dependencies.sh build demo test lint python
-scripts/python-environment.sh
+scripts/python-environment.sh &
+python_setup=$!
 [[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
-.venv/bin/ruff format --check
-.venv/bin/ruff check
-.venv/bin/mypy
-
 # GStreamer's macros draw warnings from clang, which a build folder with -Dwerror would make errors.
 git ls-files -z '*.cpp' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --extra-arg=-Wno-error
+
+wait $python_setup
+.venv/bin/ruff format --check
+.venv/bin/ruff check
+.venv/bin/mypy

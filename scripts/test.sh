@@ -24,7 +24,8 @@ build_and_test() {
   [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
   meson setup "${again[@]}" "$folder" -Dauto_features=enabled -Dwerror=true "$@"
   meson compile -C "$folder"
-  meson test -C "$folder" --print-errorlogs || status=$?
+  # One process more than cores, since the camera tests mostly wait.
+  meson test -C "$folder" --num-processes $(($(nproc) + 1)) --print-errorlogs || status=$?
   tally $status "$folder/meson-logs/testlog.txt" '^\[       OK \]' '^\[  FAILED  \].* ms\)$'
 }
 

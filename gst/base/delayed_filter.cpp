@@ -137,6 +137,7 @@ GstFlowReturn DelayedFilter::chain(Ref<GstBuffer> input) {
     return flow;
   }
   const std::optional<SpeechMark> mark = read_speech_meta(input.get());
+  stream->input_was_marked = stream->input_was_marked || mark;
   if (!marks_output() || !stream->pcm) {
     stream->timeline.mark(stream->timeline.samples_in(), mark);
   }
@@ -211,6 +212,11 @@ GstFlowReturn DelayedFilter::push(Stream& stream, Output output) {
       speech = cut_front(output.speech,
                          gst_buffer_get_size(piece.buffer.get()) / format_.audio.channels);
       gst_buffer_copy_into(speech.get(), piece.buffer.get(), GST_BUFFER_COPY_METADATA, 0, -1);
+      add_speech_meta(speech.get(), piece.mark);
+    }
+    // Metas are costly, so a separator's background has one only to keep upstream's.
+    if (!speech || stream.input_was_marked) {
+      add_speech_meta(piece.buffer.get(), piece.mark);
     }
     forward(std::move(piece.events));
     if (flow == GST_FLOW_OK) {

@@ -93,6 +93,7 @@ class DelayedFilter {
     std::unique_ptr<Processor> processor;
     std::unique_ptr<PcmStream> pcm;
     std::uint64_t failed_at = 0;
+    bool input_was_marked = false;
   };
 
   struct Output {

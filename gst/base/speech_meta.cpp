@@ -66,19 +66,22 @@ std::optional<SpeechMark> read_speech_meta(GstBuffer* buffer) {
   return all;
 }
 
-void add_speech_meta(GstBuffer* buffer, const SpeechMark& mark) {
+void add_speech_meta(GstBuffer* buffer, const std::optional<SpeechMark>& mark) {
+  if (!mark) {
+    return;
+  }
   // clang-format off
   gst_structure_id_set(fields_of(gst_buffer_add_meta(buffer, speech_meta_info(), nullptr)),
-      names().speech, G_TYPE_BOOLEAN, mark.activity == Activity::kSpeech,
-      names().doubt, G_TYPE_BOOLEAN, mark.activity == Activity::kDoubt,
-      names().probability, G_TYPE_DOUBLE, mark.probability,
+      names().speech, G_TYPE_BOOLEAN, mark->activity == Activity::kSpeech,
+      names().doubt, G_TYPE_BOOLEAN, mark->activity == Activity::kDoubt,
+      names().probability, G_TYPE_DOUBLE, mark->probability,
       nullptr);
   // clang-format on
 }
 
 void merge_speech_meta(GstBuffer* buffer, GstBuffer* added) {
   std::optional<SpeechMark> own = read_speech_meta(buffer);
-  const std::optional<SpeechMark> other = read_speech_meta(added);
+  const std::optional<SpeechMark> other = own ? read_speech_meta(added) : std::nullopt;
   if (!own || (other && other->activity <= own->activity)) {
     return;
   }
@@ -88,7 +91,7 @@ void merge_speech_meta(GstBuffer* buffer, GstBuffer* added) {
   // Sound that no detector has judged leaves the whole unjudged.
   if (other) {
     own->merge(*other);
-    add_speech_meta(buffer, *own);
+    add_speech_meta(buffer, own);
   }
 }
 

@@ -23,7 +23,8 @@ const GstMetaInfo* speech_meta_info();
 // Of all such metas on the buffer, since one that was joined from several may have several.
 std::optional<SpeechMark> read_speech_meta(GstBuffer* buffer);
 
-void add_speech_meta(GstBuffer* buffer, const SpeechMark& mark);
+// Does nothing without a mark.
+void add_speech_meta(GstBuffer* buffer, const std::optional<SpeechMark>& mark);
 
 // For a buffer to which the sound of `added` was added: its meta must not deny the speech in that.
 void merge_speech_meta(GstBuffer* buffer, GstBuffer* added);

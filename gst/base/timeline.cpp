@@ -143,7 +143,8 @@ Timeline::Piece Timeline::take(Ref<GstBuffer>& audio) {
   const std::size_t samples = end - samples_out_;
   Span& span = spans_.front();
   Piece piece{.events = std::exchange(span.events_before, {}),
-              .buffer = cut_front(audio, samples * format_.sample_bytes())};
+              .buffer = cut_front(audio, samples * format_.sample_bytes()),
+              .mark = mark};
 
   GstBuffer* buffer = piece.buffer.get();
   const std::uint64_t into_span = samples_out_ - span.origin.position;
@@ -155,9 +156,6 @@ Timeline::Piece Timeline::take(Ref<GstBuffer>& audio) {
     GST_BUFFER_OFFSET_END(buffer) = span.offset + into_span + samples;
   }
   GST_BUFFER_FLAG_SET(buffer, std::exchange(span.flags, 0));
-  if (mark) {
-    add_speech_meta(buffer, *mark);
-  }
   if (span.metas) {
     copy_metas(span.metas.get(), piece.buffer, format_.duration_of(into_span));
   }

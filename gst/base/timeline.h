@@ -23,6 +23,8 @@ class Timeline {
   struct Piece {
     std::vector<Ref<GstEvent>> events;
     Ref<GstBuffer> buffer;
+    // For the caller to attach.
+    std::optional<SpeechMark> mark;
   };
 
   explicit Timeline(const StreamFormat& format) : format_(format) {}

@@ -86,7 +86,9 @@ Ref<GstBuffer> MixedStream::make_output(const Slice& background, std::size_t sam
   }
   // The timeline holds one buffer at a time, so it has nothing to cut at.
   Ref<GstBuffer> output = make_silence(samples * format_.sample_bytes());
-  return timeline_.take(output).buffer;
+  Timeline::Piece piece = timeline_.take(output);
+  add_speech_meta(piece.buffer.get(), piece.mark);
+  return std::move(piece.buffer);
 }
 
 Ref<GstBuffer> MixedStream::mix(Pairing::Step step, const Settings& settings) {

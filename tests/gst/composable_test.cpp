@@ -156,7 +156,8 @@ TEST(IcaSep, AnUpstreamMetaOnlyAddsSpeech) {
   for (std::size_t first = 0; first + kPacket <= input.size(); first += kPacket) {
     Ref<GstBuffer> buffer = make_buffer(std::span(input).subspan(first, kPacket), time_of(first));
     const bool claimed = first >= samples_in(0.6) && first < samples_in(0.8);
-    gst::add_speech_meta(buffer.get(), {claimed ? Activity::kSpeech : Activity::kNoSpeech, 0});
+    gst::add_speech_meta(buffer.get(),
+                         gst::SpeechMark{claimed ? Activity::kSpeech : Activity::kNoSpeech, 0});
     harness.push(std::move(buffer));
   }
   const Signal output = harness.finish();

@@ -157,9 +157,9 @@ TEST_F(Mixer, TheMetaDoesNotDenySpeechThatWasAdded) {
        {std::optional(Activity::kSpeech), std::optional<Activity>()}) {
     Ref<GstBuffer> scene = make_buffer(scene_, 0);
     Ref<GstBuffer> talk = make_buffer(talk_, 0);
-    gst::add_speech_meta(scene.get(), {Activity::kNoSpeech, 0});
+    gst::add_speech_meta(scene.get(), gst::SpeechMark{Activity::kNoSpeech, 0});
     if (added) {
-      gst::add_speech_meta(talk.get(), {*added, 1});
+      gst::add_speech_meta(talk.get(), gst::SpeechMark{*added, 1});
     }
     background_.push(std::move(scene));
     gst_harness_push(speech_, talk.release());
