@@ -6,6 +6,7 @@
 namespace {
 
 constexpr gint64 kPatienceUs = 10 * G_USEC_PER_SEC;
+constexpr gint64 kAudioTailUs = G_USEC_PER_SEC / 4;
 // In place of the time of the last picture, once it is too late to begin a file.
 constexpr gint64 kRefused = -1;
 constexpr GstClockTime kNtpToUnix = 2'208'988'800 * GST_SECOND;
@@ -139,10 +140,11 @@ GstPadProbeReturn Connection::on_video(GstPad* pad, GstPadProbeInfo* info, gpoin
 }
 
 GstPadProbeReturn Connection::on_audio(GstPad* pad, GstPadProbeInfo* info, gpointer data) {
+  auto& self = *static_cast<Connection*>(data);
   if (!GST_IS_BUFFER(info->data)) {
+    self.audio_ended_ = GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_EOS;
     return GST_PAD_PROBE_OK;
   }
-  auto& self = *static_cast<Connection*>(data);
   GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
   if (const GstClockTime time = running_time_of(buffer, pad); GST_CLOCK_TIME_IS_VALID(time)) {
     self.track_.add_audio(buffer, time);
@@ -214,19 +216,20 @@ bool Connection::record(const std::atomic<bool>& stopping) {
 }
 
 void Connection::close() {
-  const auto wait = [this](gint64 longest_us) {
+  const auto wait_for = [this](const auto& done, gint64 longest_us) {
     const gint64 end_us = g_get_monotonic_time() + longest_us;
-    while (!finished_ && g_get_monotonic_time() < end_us) {
+    while (!done && g_get_monotonic_time() < end_us) {
       read_bus();
     }
   };
   // The end of the stream pushes out what the jitter buffers and the filter still hold.
   gst_element_send_event(named("camera").get(), gst_event_new_eos());
-  wait(G_USEC_PER_SEC / 2);
+  wait_for(video_ended_, kPatienceUs);
+  wait_for(audio_ended_, kAudioTailUs);
   if (!video_ended_) {
     g_autoptr(GstPad) pad = gst_element_get_static_pad(named("pictures").get(), "sink");
     gst_pad_send_event(pad, gst_event_new_eos());
   }
   track_.finish();
-  wait(kPatienceUs);
+  wait_for(finished_, kPatienceUs);
 }

@@ -47,6 +47,7 @@ class Connection {
   AudioTrack track_;
   std::atomic<gint64> last_video_us_ = 0;
   std::atomic<bool> video_ended_ = false;
+  std::atomic<bool> audio_ended_ = false;
   std::atomic<GstClockTime> audio_clock_offset_ = GST_CLOCK_TIME_NONE;
   GstClockTime video_clock_offset_ = GST_CLOCK_TIME_NONE;
   bool finished_ = false;

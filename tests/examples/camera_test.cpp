@@ -1,5 +1,6 @@
 // The examples that record a camera, against a mock one on loopback.
 
+#include <algorithm>
 #include <sstream>
 
 #include "support/workshop.h"
@@ -33,18 +34,24 @@ class CameraExample : public Workshop {
     clip_ = pictures_in("clip.mkv");
   }
 
-  // A hash of each, in order.
+  // A hash of each, in order. Times are replaced, since a jitter buffer that resynchronises can
+  // give two pictures the same one.
   std::vector<std::string> pictures_in(const std::string& files) const {
-    std::istringstream hashes(run("for file in " + files +
-                                  "; do ffmpeg -i $file -map 0:v -fps_mode passthrough "
-                                  "-f framemd5 - | sed -n 's/^0,.* //p'; done"));
+    std::istringstream hashes(
+        run("for file in " + files +
+            "; do ffmpeg -i $file -map 0:v -fps_mode passthrough -vf setpts=N/TB "
+            "-f framemd5 - | sed -n 's/^0,.* //p'; done"));
     return {std::istream_iterator<std::string>(hashes), {}};
   }
 
   void expect_whole_clip_recorded(const std::string& audio) const {
     run(kTools + ("camera '" + audio + "'") +
         "\nvms-ingest $url out 1 >index 2>log & await_end; kill $!; wait $!");
-    EXPECT_EQ(pictures_in("out/*.mkv"), clip_) << contents("log");
+    const std::vector<std::string> recorded = pictures_in("out/*.mkv");
+    EXPECT_TRUE(recorded == clip_)
+        << recorded.size() << " pictures, the first wrong one "
+        << std::ranges::mismatch(recorded, clip_).in1 - recorded.begin() << "\n"
+        << contents("index") << contents("log");
   }
 
   // The scene is loud only where someone talks.

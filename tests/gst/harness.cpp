@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace speechprivacy::test {
 
 std::string raw_caps(const std::string& format, int rate_hz, int channels) {
@@ -171,7 +175,13 @@ std::string play(const std::string& description) {
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
-  gst_init(nullptr, nullptr);
+  {
+#ifdef __SANITIZE_ADDRESS__
+    // This loads every plugin on the machine, and some of them leak.
+    const __lsan::ScopedDisabler not_ours;
+#endif
+    gst_init(nullptr, nullptr);
+  }
   const int status = RUN_ALL_TESTS();
   // This is when the leaks tracer reports.
   gst_deinit();
