@@ -95,11 +95,11 @@ TEST(Vad, GatesTheElementsAfterAQueue) {
 TEST(RevMask, IsSilentOutsideSpeech) {
   for (const std::string method : {"murmur", "scramble", "reverse", "phaseless"}) {
     SCOPED_TRACE(method);
-    const Signal gated = through("vad ! revmask method=" + method, talk());
+    const Signal gated = through("vad ! revmask seed=1 method=" + method, talk());
     EXPECT_EQ(rms_of(part(gated, 0, 1.2)), 0);
     EXPECT_GT(rms_of(part(gated, 2, 4)), 0.003);
     EXPECT_EQ(rms_of(part(gated, 5.1, 5.4)), 0);
-    EXPECT_GT(rms_of(part(through("revmask method=" + method, talk()), 0.5, 1.2)), 0.001)
+    EXPECT_GT(rms_of(part(through("revmask seed=1 method=" + method, talk()), 0.5, 1.2)), 0.001)
         << "without a meta, all is speech";
   }
 }
@@ -108,8 +108,8 @@ TEST(RevMask, PropertiesReachTheLibrary) {
   const auto scramble = make_masker({kRate, 1}, {MaskMethod::kScramble, 90, 300}, 3);
   EXPECT_TRUE(through("revmask method=scramble frame-ms=90 reverb-ms=300 seed=3", talk()) ==
               run(*scramble, talk()));
-  EXPECT_NEAR(20 * std::log10(rms_of(through("revmask level-db=-20", talk()))), -20, 1.5);
-  EXPECT_NEAR(20 * std::log10(rms_of(through("revmask", talk()))), -45, 1.5);
+  EXPECT_NEAR(20 * std::log10(rms_of(through("revmask seed=1 level-db=-20", talk()))), -20, 1.5);
+  EXPECT_NEAR(20 * std::log10(rms_of(through("revmask seed=1", talk()))), -45, 1.5);
 }
 
 TEST(VoiceAnon, PropertiesReachTheLibrary) {
