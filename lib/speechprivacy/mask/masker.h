@@ -27,11 +27,6 @@ struct MaskSettings {
   int frame_ms = 160;
   // The time in which reverberation falls by 60 dB, or 0 for none. The murmur has its own.
   int reverb_ms = 0;
-
-  // Only the methods that reverse each frame in its place have to wait for it.
-  int latency_ms() const {
-    return method == MaskMethod::kReverse || method == MaskMethod::kPhaseless ? frame_ms : 0;
-  }
 };
 
 // Turns speech into a sound without words, the same on every channel. Input counts as speech unless
