@@ -7,9 +7,13 @@ codec=${3:-h264}
 
 audio=(camera. ! application/x-rtp,media=audio ! decodebin ! audioconvert ! audioresample !
   speechprivacy on-error=silence ! audioconvert ! audioresample ! opusenc ! queue ! recorder.audio_0)
-# The muxer would wait for ever for a track that the camera does not have.
-if ! timeout 10 gst-launch-1.0 "${camera[@]}" ! application/x-rtp,media=audio ! \
-  fakesink num-buffers=1 &>/dev/null; then
+# The muxer would wait for ever for a track that the camera does not have, so a trial run ends
+# with an error at the first audio packet. Its exit status would not do: rtspsrc also fails at
+# times while it shuts down, or if the pad that appears first stays unlinked.
+trial=$(timeout 10 gst-launch-1.0 -q "${camera[@]}" \
+  camera. ! application/x-rtp,media=video ! fakesink async=false \
+  camera. ! application/x-rtp,media=audio ! identity name=heard error-after=1 ! fakesink 2>&1) || true
+if [[ $trial != *GstIdentity:heard* ]]; then
   echo "No audio came from the camera, so only its video is recorded." >&2
   audio=()
 fi

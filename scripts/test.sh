@@ -9,6 +9,7 @@ scripts/python-environment.sh
 
 passed=0
 failed=0
+failures_named=
 
 # Adds up the cases in a log. A run that fails without naming a case, as in a crash, counts as one.
 tally() {
@@ -16,6 +17,7 @@ tally() {
   passed=$((passed + $(grep -acE "$pass_pattern" "$log" || true)))
   failures=$(grep -acE "$fail_pattern" "$log" || true)
   failed=$((failed + (status != 0 && failures == 0 ? 1 : failures)))
+  ((status == 0)) || failures_named+="In $log:"$'\n'"$(grep -aE "$fail_pattern" "$log" || true)"$'\n'
 }
 
 build_and_test() {
@@ -39,5 +41,6 @@ status=0
 meson devenv -C build -w . .venv/bin/pytest -rA --tb=short | tee build/pytest.txt || status=$?
 tally $status build/pytest.txt '^PASSED ' '^(FAILED|ERROR) '
 
+printf %s "$failures_named"
 echo "$passed passed, $failed failed"
 ((failed == 0))
