@@ -11,6 +11,8 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments(
   # These let loops vectorise. Unlike -ffast-math they keep NaN checks and the host's FP mode.
   cpp.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
+  # Settings are given by naming only the fields that differ from their defaults.
+  '-Wno-missing-field-initializers',
   language: 'cpp',
 )
 # Without this, GCC 12 at -O3 can take a loop of the SSE4 kernels for a null access, and then

@@ -7,13 +7,16 @@ codec=${3:-h264}
 
 audio=(camera. ! application/x-rtp,media=audio ! decodebin ! audioconvert ! audioresample !
   speechprivacy on-error=silence ! audioconvert ! audioresample ! opusenc ! queue ! recorder.audio_0)
-# The muxer would wait for ever for a track that the camera does not have, so a trial run ends
-# with an error at the first audio packet. Its exit status would not do: rtspsrc also fails at
-# times while it shuts down, or if the pad that appears first stays unlinked.
-trial=$(timeout 10 gst-launch-1.0 -q "${camera[@]}" \
+# The muxer would wait for ever for a track that the camera does not have, so a trial run goes on
+# until the first audio packet, or until it is clear that none will come. Its exit status would not
+# do: rtspsrc fails at times while it shuts down, or if the pad that appears first stays unlinked.
+exec 3< <(LC_ALL=C exec timeout 10 gst-launch-1.0 "${camera[@]}" \
   camera. ! application/x-rtp,media=video ! fakesink async=false \
-  camera. ! application/x-rtp,media=audio ! identity name=heard error-after=1 ! fakesink 2>&1) || true
-if [[ $trial != *GstIdentity:heard* ]]; then
+  camera. ! application/x-rtp,media=audio ! identity name=heard error-after=1 ! fakesink 2>&1)
+trial=$(grep -m 1 -E 'GstIdentity:heard|Delayed linking failed' <&3) || true
+kill $! 2>/dev/null || true
+wait $! || true
+if [[ $trial != *heard* ]]; then
   echo "No audio came from the camera, so only its video is recorded." >&2
   audio=()
 fi

@@ -37,6 +37,8 @@ plugin = shared_library(
   'mixer/volume_pad.cpp',
   'plugin.cpp',
   'revmask_element.cpp',
+  'separator/messages.cpp',
+  'separator/template_file.cpp',
   'speechprivacy_element.cpp',
   'vad_element.cpp',
   'voiceanon_element.cpp',

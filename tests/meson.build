@@ -13,6 +13,7 @@ leak_suppressions = 'suppressions=' + meson.current_source_dir() / 'leaks.supp'
 support = declare_dependency(
   link_with: static_library(
     'support',
+    'support/arrays.cpp',
     'support/signals.cpp',
     'support/workshop.cpp',
     dependencies: [core_dep, gtest, sndfile, soxr],
@@ -36,6 +37,7 @@ test(
     'lib/redactor_test.cpp',
     'lib/scene_test.cpp',
     'lib/score_test.cpp',
+    'lib/separator_test.cpp',
     'lib/stream_test.cpp',
     cpp_args: simd_targets,
     dependencies: [support, gtest_main, core_deps],
@@ -82,6 +84,7 @@ test(
     'gst/harness.cpp',
     'gst/mixer_test.cpp',
     'gst/speechprivacy_test.cpp',
+    'gst/unmixing_test.cpp',
     dependencies: [support, gst_check, element_base_dep],
     override_options: quick,
   ),

@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct Property {
 };
 
 // A property kept in the member that `member(self)` refers to: an enumeration, a floating-point
-// number, a bool, an int or a guint64.
+// number, a bool, an int, a guint64, or a string that is empty for null.
 template <class T, class Member>
 Property<T> field(GParamSpec* spec, Member member) {
   using Value = std::remove_reference_t<std::invoke_result_t<Member, T&>>;
@@ -29,7 +30,16 @@ Property<T> field(GParamSpec* spec, Member member) {
         spec, [=](T& self, const GValue* value) { member(self) = static_cast<Value>(read(value)); },
         [=](T& self, GValue* value) { write(value, static_cast<Stored>(member(self))); }};
   };
-  if constexpr (std::is_enum_v<Value>) {
+  if constexpr (std::is_same_v<Value, std::string>) {
+    return {spec,
+            [=](T& self, const GValue* value) {
+              const gchar* text = g_value_get_string(value);
+              member(self) = text != nullptr ? text : "";
+            },
+            [=](T& self, GValue* value) {
+              g_value_set_string(value, member(self).empty() ? nullptr : member(self).c_str());
+            }};
+  } else if constexpr (std::is_enum_v<Value>) {
     return through(g_value_get_enum, g_value_set_enum);
   } else if constexpr (std::is_floating_point_v<Value>) {
     return through(g_value_get_double, g_value_set_double);

@@ -42,8 +42,11 @@ struct PrivacySettings {
   bool operator==(const PrivacySettings&) const = default;
 };
 
-// The whole signal path: takes the words out of a stream and leaves the scene. It also separates:
-// its `speech` is the talkers as the first channel has them, and silence while the gate is shut.
+class PrivacyPath;
+
+// The whole signal path: takes the words out of a stream and leaves the scene. It unmixes several
+// microphones. Its `speech` is the talkers as the first channel has them, and silence while the
+// gate is shut.
 class PrivacyFilter final : public HopProcessor {
  public:
   // Exact at 8, 16, 32, 48 and 96 kHz; `latency_samples()` is exact at every rate.
@@ -61,8 +64,7 @@ class PrivacyFilter final : public HopProcessor {
  private:
   void process_hop(const Hop& hop) override;
 
-  class Path;
-  std::unique_ptr<Path> path_;
+  std::unique_ptr<PrivacyPath> path_;
   HopObserver observer_;
 };
 

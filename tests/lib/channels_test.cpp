@@ -55,7 +55,7 @@ TEST_P(Channels, HideTheTalkerEverywhere) {
 INSTANTIATE_TEST_SUITE_P(Layouts, Channels, testing::Range<std::size_t>(0, layouts().size()),
                          [](const auto& index) { return layouts()[index.param].name; });
 
-TEST(Downmix, KeepsAnEventDespiteOppositeOrDeadChannels) {
+TEST(Reference, KeepsAnEventDespiteOppositeOrDeadChannels) {
   const Scene talk = scene(2, 10);
   const Signal event = padded(siren(samples_in(3), 0.06F), samples_in(2), 0);
   const Signal live = talk.mixture() + event;
@@ -65,7 +65,7 @@ TEST(Downmix, KeepsAnEventDespiteOppositeOrDeadChannels) {
   }
 }
 
-TEST(Downmix, LeavesChannelsApartWithoutSpeech) {
+TEST(Reference, LeavesChannelsApartWithoutSpeech) {
   const Signal input =
       interleaved({ambience(samples_in(3), 0.01F, 1), ambience(samples_in(3), 0.02F, 2)});
   const auto middle = [](const Signal& signal) {

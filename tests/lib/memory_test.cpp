@@ -6,7 +6,7 @@
 #include "speechprivacy/anonymise/anonymiser.h"
 #include "speechprivacy/detect/detector.h"
 #include "speechprivacy/mask/masker.h"
-#include "speechprivacy/separate/mask_separator.h"
+#include "speechprivacy/separate/separator.h"
 #include "speechprivacy/stream/pcm_stream.h"
 #include "support/processing.h"
 
@@ -63,7 +63,13 @@ TEST(Memory, NorDoTheOtherProcessors) {
   Signal speech(input.size());
   for (const AudioFormat format : {AudioFormat{8000, 1}, {11025, 2}, {16000, 1}, {44100, 2}}) {
     std::vector<std::unique_ptr<Processor>> processors;
-    processors.push_back(std::make_unique<MaskSeparator>(format));
+    for (int method = 0; method <= (format.channels > 1 ? 6 : 1); ++method) {
+      processors.push_back(make_separator(format,
+                                          {.method = static_cast<SeparatorMethod>(method),
+                                           .scrub = method % 2 == 0,
+                                           .mic_spacing_m = 0.1},
+                                          0, {{}, [](std::uint64_t, const Direction&) {}, {}, {}}));
+    }
     processors.push_back(make_detector(DetectorMethod::kVariance, format, [](const HopReport&) {}));
     for (const auto method : {MaskMethod::kMurmur, MaskMethod::kScramble, MaskMethod::kPhaseless}) {
       processors.push_back(make_masker(format, {method, 160, 400}, 0));

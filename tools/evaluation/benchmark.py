@@ -4,20 +4,27 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tools.evaluation.element_benchmark import report_composable, report_footprint, report_speed
+from tools.evaluation.element_benchmark import (
+    report_composable,
+    report_footprint,
+    report_separators,
+    report_speed,
+)
 from tools.evaluation.program_benchmark import report_program
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["element", "program"])
+    parser.add_argument("--only", choices=["element", "separators", "program"])
     only = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder:
-        if only != "program":
+        if only in (None, "element"):
             report_footprint(Path(folder), hours=3)
             report_speed(Path(folder))
             report_composable(Path(folder))
-        if only != "element":
+        if only in (None, "separators"):
+            report_separators(Path(folder))
+        if only in (None, "program"):
             report_program(Path(folder))
 
 

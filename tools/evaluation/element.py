@@ -10,7 +10,7 @@ from tools.evaluation.scenes import PACKET, RATE, Scene, Signal
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402  The version has to be chosen before the import.
 
-CAPS = f"audio/x-raw,format=F32LE,layout=interleaved,channels=1,rate={RATE}"
+CAPS = f"audio/x-raw,format=F32LE,layout=interleaved,rate={RATE}"
 SAMPLE_NS = 10**9 // RATE
 COMPOSED = (
     "icasep name=s s.background ! m.background s.speech ! revmask ! m.speech audiomix-bi name=m"
@@ -20,8 +20,10 @@ COMPOSED = (
 class Stream:
     """A launch line between two pads of ours. Everything runs in the caller's thread."""
 
-    def __init__(self, description: str) -> None:
+    def __init__(self, description: str, channels: int = 1) -> None:
         Gst.init([])
+        self.channels_out = 1
+        self.messages: list[Any] = []
         self.received: list[tuple[int, bytes]] = []
         # A bin's pads would hide the latency, so one element stays bare.
         is_line = "!" in description
@@ -30,6 +32,8 @@ class Stream:
             if is_line
             else Gst.parse_launch(description)
         )
+        self.bus = Gst.Bus.new()
+        self.element.set_bus(self.bus)
         self.source = Gst.Pad.new("source", Gst.PadDirection.SRC)
         self.sink = Gst.Pad.new("sink", Gst.PadDirection.SINK)
         self.source.set_query_function_full(self._answer_as_live_source)
@@ -42,7 +46,8 @@ class Stream:
         segment = Gst.Segment()
         segment.init(Gst.Format.TIME)
         self.source.push_event(Gst.Event.new_stream_start("scene"))
-        self.source.push_event(Gst.Event.new_caps(Gst.Caps.from_string(CAPS)))
+        caps = Gst.Caps.from_string(f"{CAPS},channels={channels},channel-mask=(bitmask)0")
+        self.source.push_event(Gst.Event.new_caps(caps))
         self.source.push_event(Gst.Event.new_segment(segment))
 
     @staticmethod
@@ -72,12 +77,15 @@ class Stream:
 
     def close(self) -> None:
         self.source.push_event(Gst.Event.new_eos())
+        caps = self.sink.get_current_caps()
+        self.channels_out = caps.get_structure(0).get_int("channels")[1] if caps else 1
+        self.messages = list(iter(lambda: self.bus.pop_filtered(Gst.MessageType.ELEMENT), None))
         self.element.set_state(Gst.State.NULL)
 
 
-def run_element(description: str, scene: Scene) -> Signal:
-    """The output by timestamp, so that lost packets leave silence."""
-    mixture, stream = scene.mixture, Stream(description)
+def _played(description: str, scene: Scene) -> Stream:
+    mixture = scene.mixture
+    stream = Stream(description, mixture.size // len(mixture))
     for packet, position in enumerate(range(0, len(mixture), PACKET)):
         if packet in scene.lost_packets:
             stream.lose(position)
@@ -85,9 +93,21 @@ def run_element(description: str, scene: Scene) -> Signal:
             after_loss = packet - 1 in scene.lost_packets
             stream.push(mixture[position : position + PACKET], position, after_loss)
     stream.close()
-    output = np.zeros(len(mixture))
+    return stream
+
+
+def posted_by(description: str, scene: Scene, name: str, *fields: str) -> list[list[Any]]:
+    """Those fields of each message of that name."""
+    messages = _played(description, scene).messages
+    return [[m.get_structure().get_value(f) for f in fields] for m in messages if m.has_name(name)]
+
+
+def run_element(description: str, scene: Scene) -> Signal:
+    """The output's first channel by timestamp, so that lost packets leave silence."""
+    stream = _played(description, scene)
+    output = np.zeros(len(scene.speech))
     for position, data in stream.received:
-        samples = np.frombuffer(data, np.float32)
+        samples = np.frombuffer(data, np.float32)[:: stream.channels_out]
         output[position : position + len(samples)] = samples
     stream.received.clear()
     return output

@@ -12,6 +12,7 @@ import soxr
 from tools.evaluation.element import COMPOSED, SAMPLE_NS, Stream
 from tools.evaluation.peers import Silero
 from tools.evaluation.scenes import PACKET, RATE, Signal
+from tools.evaluation.separation_peers import auxiva, fastica
 from tools.evaluation.tables import print_header, print_row
 from tools.evaluation.timing import (
     best_of_turns,
@@ -94,6 +95,34 @@ def report_composable(folder: Path) -> None:
     print_header("16 kHz mono, continuous speech", "Times real time", "CPU against `speechprivacy`")
     for name, cost in costs.items():
         print_row(name, f"{SECONDS / cost:.0f}", f"{cost / costs['`speechprivacy`']:.2f}")
+
+
+def report_separators(folder: Path) -> None:
+    seconds, path = SECONDS // 5, folder / "audio.raw"
+    speech = continuous_speech(seconds)
+    first, second = noise(seconds, 1), noise(seconds, 2)
+    instantaneous = np.stack([speech + 3 * first, 0.5 * speech + 4 * first], 1)
+    delayed = np.stack([speech + 3 * first, np.roll(speech, 4) + 3 * first + second], 1)
+    peers = {
+        "iva": ("pyroomacoustics' AuxIVA", partial(auxiva, delayed)),
+        "fastica": ("scikit-learn's FastICA", partial(fastica, instantaneous, 2 * RATE // 5)),
+    }
+    print_header("`icasep`, two microphones at 16 kHz", "Times real time", "Bare", "Peer", "Ratios")
+    for method in ("mask", "iva", "fastica", "jade", "kernel", "adaptive"):
+        mixture = delayed if method in ("mask", "iva") else instantaneous
+        (32768 * mixture).astype("<i2").tofile(path)
+        name, peer = peers.get(method, ("", lambda: None))
+        scrubbed, bare, plumbing, theirs = best_of_turns(
+            _pipeline(path, RATE, 2, f"icasep method={method}"),
+            _pipeline(path, RATE, 2, f"icasep method={method} scrub=false"),
+            _pipeline(path, RATE, 2, "identity"),
+            partial(call_cpu_s, peer),
+            turns=5,
+        )
+        ours = [scrubbed - plumbing, bare - plumbing]
+        ratios = ", ".join(f"{theirs / cost:.1f}" for cost in ours)
+        beside = (f"{name}: {seconds / theirs:.0f}", ratios) if name else ("-", "-")
+        print_row(f"`{method}`", *(f"{seconds / cost:.0f}" for cost in ours), *beside)
 
 
 def _resident_kb() -> int:

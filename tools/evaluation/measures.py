@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pystoi import stoi
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
-from tools.evaluation.scenes import LEAD, RATE, SPEECH_RMS, TAIL, Scene, Signal
+from tools.evaluation.scenes import LEAD, PACKET, RATE, SPEECH_RMS, TAIL, Scene, Signal
 
 HALF_SECOND = RATE // 2
 COMMONEST = re.compile(
@@ -56,6 +56,18 @@ def background_intactness(scene: Scene, output: Signal) -> float:
     background, output = scene.background[LEAD:-TAIL], output[LEAD:-TAIL]
     norms = np.linalg.norm(background) * np.linalg.norm(output)
     return float(abs(background @ output) / (norms + 1e-20))
+
+
+def segmental_snr_gain(scene: Scene, speech: Signal) -> float:
+    """Over the 20 ms frames within 40 dB of the talker's loudest, unclamped."""
+
+    def power(signal: Signal) -> Signal:
+        frames = signal[: len(signal) // PACKET * PACKET].reshape(-1, PACKET)
+        return np.asarray((frames**2).sum(1))
+
+    spoken = power(scene.speech) > 1e-4 * power(scene.speech).max()
+    ratios = power(scene.background)[spoken] / power(speech - scene.speech)[spoken]
+    return float(10 * np.log10(ratios).mean())
 
 
 def touched(original: Signal, output: Signal) -> NDArray[np.bool_]:

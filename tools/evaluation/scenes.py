@@ -109,8 +109,11 @@ class Scenes:
     def event_sounds(self) -> list[tuple[str, Signal]]:
         return self._sounds("events/")
 
+    def utterance(self, index: int) -> Signal:
+        return read(self.folder / "speech" / self.utterances[index]["path"])
+
     def _talker(self, index: int) -> Signal:
-        speech = read(self.folder / "speech" / self.utterances[index]["path"])
+        speech = self.utterance(index)
         if index % 2:
             room = self.rooms[index // 2 % len(self.rooms)]
             speech = fftconvolve(

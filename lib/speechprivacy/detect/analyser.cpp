@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "speechprivacy/spectral/channel_frame.h"
 #include "speechprivacy/stream/sums.h"
 
 namespace speechprivacy {
@@ -14,65 +15,58 @@ constexpr std::size_t kFewestHopsToJudge = 8;
 // Speech is taken to be at most this much denser above 8 kHz than it is anywhere below.
 constexpr float kHighSpeechMargin = 2;
 
-bool is_silent(const Bands& power) {
-  return sum_of(std::span(power).first(kNetworkBands)) <= kNetworkBands * kSilentPower;
-}
+float total_of(const Bands& power) { return sum_of(std::span(power).first(kNetworkBands)); }
 
-// Two channels leave one residual between them. With more, each can hide a talker of its own.
-std::size_t residuals_among(int channels) { return channels > 2 ? channels : channels - 1; }
+bool is_silent(float total_power) { return total_power <= kNetworkBands * kSilentPower; }
 
 }  // namespace
 
 Analyser::Analyser(int channels, Stft& stft)
     : stft_(stft),
       input_(channels, stft.hop_samples(), kDelayHops + 1),
-      downmix_(channels, stft),
+      channels_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
       frames_(Frame{.spectrum = Spectrum(stft.bins())}),
-      side_listeners_(residuals_among(channels), SideListener(stft.bins())),
+      side_listeners_(channels - 1, SideListener(stft.bins())),
       gate_(kHoldFrames) {}
 
-void Analyser::process(const InputHop& hop) {
+float Analyser::listen(const InputHop& hop) {
   input_.push(hop);
   Frame& newest = frames_.advance();
   transform(newest);
-  const bool was_speech = gate_.speech();
-  const bool was_open = gate_.is_open();
-  const float probability = listen(newest);
-  judge(probability);
-  report_ = {.position = report_.position + report_.samples,
-             .samples = input_.hop(kDelayHops).real_samples,
-             .speech_probability = probability,
-             .speech = gate_.speech() || was_speech,
-             .gate_open = gate_.is_open() || was_open,
-             .faulty = input_.hop(kDelayHops).faulty};
-}
-
-void Analyser::transform(Frame& newest) {
-  const std::size_t earlier = input_.hop(1).real_samples;
-  const std::size_t later = input_.hop(0).real_samples;
-  newest.offset = downmix_.analyse(input_, !gate_.speech(), newest.spectrum);
-  measure_band_power(newest.spectrum, newest.power);
-  newest.shows_scene = earlier + later == 2 * stft_.hop_samples() && !is_silent(newest.power);
-}
-
-float Analyser::listen(const Frame& newest) {
   float probability = network_.hear(newest.power);
-  const std::span<Spectrum> channels = downmix_.channels();
-  if (channels.size() == 2) {
-    // At right angles, the pair never just repeats the downmix, whichever weights that has.
-    for (std::size_t bin = 0; bin < newest.spectrum.size(); ++bin) {
-      channels[0][bin] += times({0, 1}, channels[1][bin]);
-    }
-  }
+  novelty_ = 0;
   for (std::size_t i = 0; i < side_listeners_.size(); ++i) {
-    probability = std::max(probability, side_listeners_[i].hear(channels[i], downmix_.sum()));
+    SideListener& listener = side_listeners_[i];
+    const Spectrum& channel = channels_[i < reference() ? i : i + 1];
+    probability = std::max(probability, listener.hear(channel, newest.spectrum));
+    novelty_ = std::max(novelty_, listener.power / (total_of(newest.power) + kSilentPower));
   }
   return probability;
 }
 
-float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const Bin> mix) {
-  Bands power;
-  measure_band_power(residual.process(channel, mix), power);
+void Analyser::transform(Frame& newest) {
+  if (channels_.empty()) {
+    newest.offset = analyse_channel(stft_, input_, 1, 0, newest.spectrum);
+  } else {
+    for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
+      analyse_channel(stft_, input_, 1, channel, channels_[channel]);
+    }
+    if (!gate_.speech()) {
+      reference_.adapt(channels_);
+    }
+    std::ranges::copy(channels_[reference()], newest.spectrum.begin());
+    newest.offset = input_.offset(reference());
+  }
+  measure_band_power(newest.spectrum, newest.power);
+  const std::size_t real_samples = input_.hop(1).real_samples + input_.hop(0).real_samples;
+  newest.shows_scene =
+      real_samples == 2 * stft_.hop_samples() && !is_silent(total_of(newest.power));
+}
+
+float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const Bin> reference) {
+  Bands bands;
+  measure_band_power(residual.process(channel, reference), bands);
+  power = total_of(bands);
   if (!is_silent(power)) {
     frames_left_to_judge = model::kLookAhead + 1;
   }
@@ -81,10 +75,22 @@ float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const
     return 0;
   }
   --frames_left_to_judge;
-  return network.hear(power);
+  return network.hear(bands);
 }
 
 void Analyser::judge(float speech_probability) {
+  const bool was_speech = gate_.speech();
+  const bool was_open = gate_.is_open();
+  move_gate(speech_probability);
+  report_ = {.position = report_.position + report_.samples,
+             .samples = input_.hop(kDelayHops).real_samples,
+             .speech_probability = speech_probability,
+             .speech = gate_.speech() || was_speech,
+             .gate_open = gate_.is_open() || was_open,
+             .faulty = input_.hop(kDelayHops).faulty};
+}
+
+void Analyser::move_gate(float speech_probability) {
   const std::size_t real_samples = input_.hop(0).real_samples;
   const bool draining = real_samples < stft_.hop_samples();
   if (!draining) {

@@ -7,7 +7,7 @@
 #include "speechprivacy/detect/gate.h"
 #include "speechprivacy/detect/hop_report.h"
 #include "speechprivacy/detect/network.h"
-#include "speechprivacy/spatial/downmixed_stft.h"
+#include "speechprivacy/spatial/reference.h"
 #include "speechprivacy/spatial/residual.h"
 #include "speechprivacy/spectral/bands.h"
 #include "speechprivacy/spectral/stft.h"
@@ -16,7 +16,7 @@
 
 namespace speechprivacy {
 
-// One frame of the downmix.
+// One frame of one signal.
 struct Frame {
   Spectrum spectrum;
   Bands power{};
@@ -28,8 +28,8 @@ struct Frame {
   bool unjudged = false;
 };
 
-// The listening half of the signal path: input, STFT, downmix, network and gate.
-// Everything it reports is about one frame, `model::kLookAhead` frames behind the input.
+// The listening half of the signal path: input, STFT, network and gate. Unless it says newest, all
+// that it reports is about one frame, `model::kLookAhead` frames behind the input.
 class Analyser {
  public:
   // The age in `input()` of the earlier of that frame's two hops.
@@ -42,9 +42,22 @@ class Analyser {
   void set_sensitivity(float sensitivity) { gate_.set_sensitivity(sensitivity); }
 
   // A hop that is marked as speech counts as speech. No other mark has any effect.
-  void process(const InputHop& hop);
+  void process(const InputHop& hop) { judge(listen(hop)); }
+
+  // The two halves of `process`, for a caller with listeners of its own.
+  float listen(const InputHop& hop);
+  void judge(float speech_probability);
 
   const InputHistory& input() const { return input_; }
+  std::size_t reference() const { return reference_.index(); }
+  // Empty for one channel.
+  std::span<const Spectrum> newest_channels() const { return channels_; }
+  // The greatest power in any newest channel that the reference does not predict, against its own.
+  float newest_novelty() const { return novelty_; }
+  const Frame& newest_frame() const { return frames_[0]; }
+  const Network& network() const { return network_; }
+
+  // Of the reference channel.
   const Frame& frame() const { return frames_[model::kLookAhead]; }
   const Gate& gate() const { return gate_; }
   // On the earlier of the frame's two hops, which the frame before covers too.
@@ -54,23 +67,25 @@ class Analyser {
   void estimate_background_share(Bands& share) const;
 
  private:
-  // Listens for a talker whom the downmix hides.
+  // Listens for a talker whom the reference channel lacks or hides.
   struct SideListener {
     explicit SideListener(std::size_t bins) : residual(bins) {}
-    float hear(std::span<const Bin> channel, std::span<const Bin> mix);
+    float hear(std::span<const Bin> channel, std::span<const Bin> reference);
 
     Residual residual;
     Network network;
+    float power = 0;
     std::size_t frames_left_to_judge = 0;
   };
 
   void transform(Frame& newest);
-  float listen(const Frame& newest);
-  void judge(float speech_probability);
+  void move_gate(float speech_probability);
 
   Stft& stft_;
   InputHistory input_;
-  DownmixedStft downmix_;
+  std::vector<Spectrum> channels_;
+  ReferenceChannel reference_;
+  float novelty_ = 0;
   History<Frame, model::kLookAhead + 1> frames_;
   Network network_;
   std::vector<SideListener> side_listeners_;

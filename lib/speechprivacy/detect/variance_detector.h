@@ -1,17 +1,13 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
-
 #include "speechprivacy/detect/detector.h"
 #include "speechprivacy/detect/gate.h"
+#include "speechprivacy/detect/variance_test.h"
 #include "speechprivacy/stream/input_history.h"
 
 namespace speechprivacy {
 
-// Rebordão's detector (2008, section 5.2) compares the variance of each 42 ms frame with the mean
-// of the 60 quietest frames of the recording. A stream has no end to wait for, so here they are the
-// quietest of the last ten seconds, or the quietest quarter until that much has been heard.
+// Rebordão's detector: the variance test, with a gate that leaves margins around speech.
 class VarianceDetector final : public Detector {
  public:
   VarianceDetector(const AudioFormat& format, HopObserver observer);
@@ -19,17 +15,11 @@ class VarianceDetector final : public Detector {
   void set_sensitivity(float sensitivity) override { gate_.set_sensitivity(sensitivity); }
 
  private:
-  static constexpr std::size_t kQuietFrames = 60;
-  static constexpr std::size_t kRememberedFrames = 4 * kQuietFrames;
-
   HopReport judge(const InputHop& input) override;
-  double newest_variance() const;
-  double reference_after(double variance);
 
   InputHistory input_;
   Gate gate_;
-  std::array<double, kRememberedFrames> variances_{};
-  std::size_t frames_heard_ = 0;
+  VarianceTest test_;
   HopReport report_;
 };
 

@@ -22,7 +22,8 @@ void Scrubber::observe(const Frame& frame) {
   }
 }
 
-void Scrubber::scrub(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed) {
+void Scrubber::add_scrubbed(const Frame& frame, const Bands& background_share,
+                            std::span<Bin> scrubbed) {
   Bands kept;
   const float slope = 1 / (keep_above_ - replace_below_);
   for (std::size_t band = 0; band < kBands; ++band) {
@@ -40,7 +41,7 @@ void Scrubber::scrub(const Frame& frame, const Bands& background_share, std::spa
 
   spread_over_bins(kept, per_bin_);
   for (std::size_t bin = 0; bin < scrubbed.size(); ++bin) {
-    scrubbed[bin] = per_bin_[bin] * frame.spectrum[bin];
+    scrubbed[bin] += per_bin_[bin] * frame.spectrum[bin];
   }
   spread_over_bins(fill, per_bin_);
   random_.add_noise(per_bin_, scrubbed);

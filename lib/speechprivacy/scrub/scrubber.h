@@ -23,7 +23,7 @@ class Scrubber {
   // Learns from a frame that passes untouched.
   void observe(const Frame& frame);
 
-  void scrub(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed);
+  void add_scrubbed(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed);
 
   // The constant to restore with the scrubbed frame: that of the last frame whose lowest band
   // was kept.

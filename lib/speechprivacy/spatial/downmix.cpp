@@ -23,14 +23,13 @@ void Downmix::process(std::span<const Spectrum> channels, bool may_adapt, std::s
   if (may_adapt) {
     adapt(channels);
   }
-  std::ranges::fill(sum_, Bin{});
+  std::ranges::fill(mix, Bin{});
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-    const float polarity = polarities_[channel];
-    for (std::size_t bin = 0; bin < sum_.size(); ++bin) {
-      sum_[bin] += polarity * channels[channel][bin];
+    const float weight = gain_ * polarities_[channel];
+    for (std::size_t bin = 0; bin < mix.size(); ++bin) {
+      mix[bin] += weight * channels[channel][bin];
     }
   }
-  std::ranges::transform(sum_, mix.begin(), [gain = gain_](Bin bin) { return gain * bin; });
 }
 
 void Downmix::adapt(std::span<const Spectrum> channels) {

@@ -13,13 +13,10 @@ namespace speechprivacy {
 // cancel.
 class Downmix {
  public:
-  explicit Downmix(std::size_t bins) : sum_(bins) { polarities_.fill(1); }
+  Downmix() { polarities_.fill(1); }
 
   // The weights hold still unless `may_adapt`, so that they cannot follow a talker's words.
   void process(std::span<const Spectrum> channels, bool may_adapt, std::span<Bin> mix);
-
-  // The last mix without its gain, which jumps when a channel comes to life.
-  std::span<const Bin> sum() const { return sum_; }
 
  private:
   void adapt(std::span<const Spectrum> channels);
@@ -29,7 +26,6 @@ class Downmix {
   std::array<float, kMaxChannels> correlation_{};
   std::array<float, kMaxChannels> polarities_{};
   float gain_ = 1;
-  Spectrum sum_;
 };
 
 }  // namespace speechprivacy

@@ -1,21 +1,11 @@
 #include "speechprivacy/spatial/downmixed_stft.h"
 
+#include "speechprivacy/spectral/channel_frame.h"
+
 namespace speechprivacy {
 
-float analyse_channel(Stft& stft, const InputHistory& input, std::size_t age, std::size_t channel,
-                      std::span<Bin> spectrum) {
-  const auto real_part = [&](std::size_t hop_age) {
-    return input.samples(hop_age, channel).first(input.hop(hop_age).real_samples);
-  };
-  const float offset = input.offset(channel);
-  stft.analyse(real_part(age), real_part(age - 1), offset, spectrum);
-  return offset;
-}
-
 DownmixedStft::DownmixedStft(int channels, Stft& stft)
-    : stft_(stft),
-      channel_spectra_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
-      downmix_(channels > 1 ? stft.bins() : 0) {}
+    : stft_(stft), channel_spectra_(channels > 1 ? channels : 0, Spectrum(stft.bins())) {}
 
 float DownmixedStft::analyse(const InputHistory& input, bool may_adapt, std::span<Bin> mix) {
   if (channel_spectra_.empty()) {

@@ -1,6 +1,7 @@
 #include "speechprivacy/spectral/bands.h"
 
 #include <algorithm>
+#include <numeric>
 #include <type_traits>
 
 namespace speechprivacy {
@@ -41,6 +42,13 @@ void measure_band_power(std::span<const Bin> spectrum, Bands& power) {
       sum += parts[2 * first + part] * parts[2 * first + part];
     }
     power[band] = sum / static_cast<float>(width);
+  });
+}
+
+void gather_into_bands(std::span<const float> bins, Bands& means) {
+  for_each_band(bins.size(), [&](std::size_t band, std::size_t first, auto width) {
+    means[band] =
+        std::accumulate(&bins[first], &bins[first] + width, 0.0F) / static_cast<float>(width);
   });
 }
 

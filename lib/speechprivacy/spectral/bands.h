@@ -12,6 +12,7 @@ namespace speechprivacy {
 // four up to 8 kHz, where the network's range ends. Above that they are 32 bins (1 kHz) wide.
 inline constexpr std::size_t kNetworkBands = 128;
 inline constexpr std::size_t kBands = kNetworkBands + 48;
+inline constexpr std::size_t kNetworkBins = 256;
 
 inline constexpr std::array<std::size_t, 8> kBandsPerKilohertz{32, 32, 16, 16, 8, 8, 8, 8};
 
@@ -20,6 +21,9 @@ using Bands = std::array<float, kBands>;
 
 // Mean power per bin. Bands that the spectrum does not reach get zero.
 void measure_band_power(std::span<const Bin> spectrum, Bands& power);
+
+// The mean of one value for each bin, over the bands that `bins` reach.
+void gather_into_bands(std::span<const float> bins, Bands& means);
 
 // Gives each bin its band's value. The bin at half the sample rate gets zero.
 void spread_over_bins(const Bands& values, std::span<float> bins);

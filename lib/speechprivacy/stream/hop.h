@@ -14,6 +14,8 @@ struct InputHop {
   std::size_t real_samples = 0;
   // The greatest that any of them was marked with.
   Activity activity = Activity::kNoSpeech;
+  // An earlier stage has already silenced a fault in it.
+  bool faulty = false;
 };
 
 struct Hop {

@@ -35,7 +35,7 @@ InputHistory::InputHistory(int channels, std::size_t hop_samples, std::size_t ho
 
 void InputHistory::push(const InputHop& input) {
   newest_ = newest_ + 1 == hops_.size() ? 0 : newest_ + 1;
-  bool faulty = false;
+  bool faulty = input.faulty;
   for (std::size_t channel = 0; channel < channels_; ++channel) {
     float* stored = &samples_[(newest_ * channels_ + channel) * hop_samples_];
     for (std::size_t i = 0; i < hop_samples_; ++i) {

@@ -1,0 +1,83 @@
+#include "speechprivacy/privacy_path.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace speechprivacy {
+
+PrivacyPath::PrivacyPath(const AudioFormat& format, std::unique_ptr<Unmixer> unmixer,
+                         std::uint64_t seed)
+    : stft_(format.rate_hz),
+      random_(seed),
+      separation_(format.channels, stft_, std::move(unmixer)),
+      scrubbers_(separation_.most_parts(), Scrubber(stft_.bins(), random_)),
+      murmur_(random_),
+      voice_(VoiceMethod::kResynth, stft_.bins(), random_),
+      resynthesis_(format.channels, stft_, analyser().input(), Analyser::kDelayHops),
+      speech_output_(stft_),
+      spectrum_(stft_.bins()) {}
+
+void PrivacyPath::apply(const PrivacySettings& settings) {
+  // Written so that NaN is refused too.
+  if (!(settings.sensitivity >= 0 && settings.sensitivity <= 1)) {
+    throw std::invalid_argument("sensitivity must be from 0 to 1");
+  }
+  if (!(settings.level_db >= kMinLevelDb && settings.level_db <= kMaxLevelDb)) {
+    throw std::invalid_argument("the murmur's level must be from -100 to 0 dB");
+  }
+  settings_ = settings;
+  separation_.set_sensitivity(static_cast<float>(settings.sensitivity));
+  for (Scrubber& scrubber : scrubbers_) {
+    scrubber.set_sensitivity(static_cast<float>(settings.sensitivity));
+  }
+  murmur_.set_level_db(static_cast<float>(settings.level_db));
+}
+
+HopReport PrivacyPath::process(const Hop& hop) {
+  separation_.process(hop.input);
+  if (!analyser().gate().is_open() && settings_.gate == GateMode::kAuto) {
+    for (std::size_t part = 0; part < separation_.parts(); ++part) {
+      scrubbers_[part].observe(separation_.frame(part));
+    }
+    voice_.rest();
+    resynthesis_.pass(hop.output);
+    write_no_speech(hop.speech);
+  } else if (settings_.mode == Mode::kMute) {
+    std::ranges::fill(spectrum_, Bin{});
+    resynthesis_.replace(spectrum_, 0, hop.output);
+    write_no_speech(hop.speech);
+  } else {
+    scrub(hop);
+  }
+  HopReport report = analyser().report();
+  report.touched = resynthesis_.touched();
+  return report;
+}
+
+void PrivacyPath::scrub(const Hop& hop) {
+  separation_.weigh();
+  std::ranges::fill(spectrum_, Bin{});
+  for (std::size_t part = 0; part < separation_.parts(); ++part) {
+    scrubbers_[part].add_scrubbed(separation_.frame(part), separation_.background_share(part),
+                                  spectrum_);
+  }
+  // The murmur has to fade out before the gate shuts.
+  murmur_.add_to(spectrum_, settings_.mode == Mode::kMask &&
+                                analyser().gate().speech_lasts(Murmur::kFadeFrames));
+  if (settings_.mode == Mode::kAnonymise) {
+    voice_.add_to(spectrum_, separation_.speech_in(analyser().reference()));
+  }
+  resynthesis_.replace(spectrum_, scrubbers_[0].offset(), hop.output);
+  if (!hop.speech.empty()) {
+    speech_output_.add(separation_.speech_in(0), hop.speech);
+  }
+}
+
+void PrivacyPath::write_no_speech(std::span<float> speech) {
+  if (!speech.empty()) {
+    speech_output_.add_silence(speech);
+  }
+}
+
+}  // namespace speechprivacy
