@@ -48,8 +48,10 @@ TEST_F(Example, SeparateWritesSceneAndWords) {
 }
 
 TEST_F(Example, OrnbergsChainsTakeTheVoiceOutAndKeepTheScene) {
+  save("pair.wav", interleaved({talk_.mixture(), talk_.background + -0.5F * talk_.speech}), 2);
   for (const char* script : {"ornberg-static.sh", "ornberg-gated.sh"}) {
-    const Signal output = output_of(script);
+    run(std::string(script) + " pair.wav out.wav");
+    const Signal output = channel_of(read_sound(path("out.wav")), 0, 2);
     EXPECT_LT(std::abs(share_through(talk_.speech, output)), 0.3) << script;
     EXPECT_GT(rms_of(output), rms_of(talk_.speech) / 2) << script;
     EXPECT_GT(background_intactness(lead_of(talk_.background), lead_of(output)), 0.98) << script;

@@ -103,7 +103,7 @@ def report_separators(folder: Path) -> None:
     first, second = noise(seconds, 1), noise(seconds, 2)
     instantaneous = np.stack([speech + 3 * first, 0.5 * speech + 4 * first], 1)
     delayed = np.stack([speech + 3 * first, np.roll(speech, 4) + 3 * first + second], 1)
-    peers = {
+    peers: dict[str, tuple[str, Callable[[], object]]] = {
         "iva": ("pyroomacoustics' AuxIVA", partial(auxiva, delayed)),
         "fastica": ("scikit-learn's FastICA", partial(fastica, instantaneous, 2 * RATE // 5)),
     }

@@ -13,7 +13,7 @@ from tools.evaluation.arrays import SPACING_M, TALKER_DEGREES, ArrayScenes, firs
 from tools.evaluation.element import posted_by, run_element
 from tools.evaluation.listener import Listener, add_listener_options
 from tools.evaluation.scenes import RATE, Scene, Scenes, Signal
-from tools.evaluation.separation_peers import auxiva, fastica, nearest
+from tools.evaluation.separation_peers import auxiva, fastica
 from tools.evaluation.tables import percent, print_header, print_row
 
 # Gives the speech and the background, as the first microphone has them.
@@ -25,9 +25,13 @@ NOISES = [[kind] for kind in switching.NOISEX] + [["white", "car"], ["hf", "car"
 CHANGE_TOLERANCE_NS = 10**7
 
 
+def _line(properties: str, pad: str) -> str:
+    other = "speech" if pad == "background" else "background"
+    return f"icasep name=s {properties} s.{other} ! fakesink async=false s.{pad} ! identity"
+
+
 def _speech_of(properties: str, scene: Scene) -> Signal:
-    pads = "s.background ! fakesink async=false s.speech ! identity"
-    return run_element(f"icasep name=s {properties} {pads}", scene)
+    return run_element(_line(properties, "speech"), scene)
 
 
 def _with_remainder(scene: Scene, speech: Signal) -> tuple[Signal, Signal]:
@@ -39,14 +43,16 @@ def _bare(properties: str, scene: Scene) -> tuple[Signal, Signal]:
 
 
 def _scrubbed(properties: str, scene: Scene) -> tuple[Signal, Signal]:
-    pads = "s.speech ! fakesink async=false s.background ! identity"
-    return _speech_of(properties, scene), run_element(f"icasep name=s {properties} {pads}", scene)
+    return _speech_of(properties, scene), run_element(_line(properties, "background"), scene)
 
 
 def _peer(separate: Callable[[Signal], Signal], scene: Scene) -> tuple[Signal, Signal]:
-    return _with_remainder(scene, nearest(separate(scene.mixture), scene.speech[:, 0]))
+    """A peer cannot tell which output is speech, so it gets its best."""
+    clarity = partial(measures.leak, first_channel(scene))
+    return _with_remainder(scene, max(separate(scene.mixture), key=clarity))
 
 
+ADAPTIVE = _line("method=adaptive scrub=false", "speech")
 SEPARATORS: dict[str, Separator] = {
     "Unprocessed": lambda scene: (scene.mixture[:, 0], scene.mixture[:, 0]),
     "One microphone": lambda scene: _scrubbed("", first_channel(scene)),
@@ -89,7 +95,7 @@ def report_ornberg(scenes: Scenes, listener: Listener | None) -> None:
     _report_groups("0 dB: speech ESTOI / BI / leak / words heard", rooms, listener)
 
     print_header("Free field", *free)
-    locate = partial(posted_by, f"icasep mic-spacing={SPACING_M}")
+    locate = partial(posted_by, _line(f"mic-spacing={SPACING_M}", "speech"))
     found = [
         [m for s in group for m in locate(s, "direction", "degrees")] for group in free.values()
     ]
@@ -105,10 +111,14 @@ def _gains(properties: str, group: list[Scene]) -> list[float]:
     return [_gain(scene, _bare(properties, scene)[0]) for scene in group]
 
 
+def _nearest(outputs: Signal, talker: Signal) -> Signal:
+    return np.asarray(outputs[np.square(outputs - talker).sum(1).argmin()])
+
+
 def _peer_gain(scene: Scene) -> float:
     blocks = fastica(scene.mixture, switching.INTERVAL)
     talker = np.split(scene.speech[:, 0], np.cumsum([block.shape[1] for block in blocks])[:-1])
-    return _gain(scene, np.concatenate(list(map(nearest, blocks, talker))))
+    return _gain(scene, np.concatenate(list(map(_nearest, blocks, talker))))
 
 
 def _in_16_bits(scene: Scene) -> Scene:
@@ -162,9 +172,7 @@ def report_rebordao(scenes: Scenes) -> None:
 def _changes_found(group: list[Scene], changes: list[switching.Changes]) -> str:
     found = []
     for scene, points in zip(group, changes, strict=True):
-        posted = posted_by(
-            "icasep method=adaptive scrub=false", scene, "mixture-change", "timestamp"
-        )
+        posted = posted_by(ADAPTIVE, scene, "mixture-change", "timestamp")
         errors = np.abs(np.reshape(posted, (-1, 1)) - points * (10**9 / RATE))
         found += list((errors <= CHANGE_TOLERANCE_NS).any(0))
     return f"{100 * np.mean(found):.0f} %"
@@ -173,8 +181,7 @@ def _changes_found(group: list[Scene], changes: list[switching.Changes]) -> str:
 def _noises_named(group: list[Scene], kinds: list[str]) -> str:
     """By the last message. With one noise, only the stronger one that it names counts."""
     fields = ("noise", "second-noise")[: len(kinds)]
-    line = "icasep method=adaptive scrub=false"
-    right = [set(posted_by(line, s, "noise-type", *fields)[-1]) == set(kinds) for s in group]
+    right = [set(posted_by(ADAPTIVE, s, "noise-type", *fields)[-1]) == set(kinds) for s in group]
     return f"{100 * np.mean(right):.0f} %"
 
 

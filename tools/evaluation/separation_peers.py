@@ -33,8 +33,3 @@ def fastica(mixture: Signal, block: int) -> list[Signal]:
             ica = FastICA(2, whiten_solver="eigh", random_state=0)
             outputs.append((ica.fit_transform(part) * ica.mixing_[0]).T)
     return outputs
-
-
-def nearest(outputs: Signal, talker: Signal) -> Signal:
-    """The peers cannot tell which output is speech, so they are told."""
-    return np.asarray(max(outputs, key=lambda output: abs(np.corrcoef(output, talker)[0, 1])))

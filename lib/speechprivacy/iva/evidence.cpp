@@ -22,8 +22,8 @@ constexpr Weights kInTalker{0.43F, 0.7F, 0.45F, -1.6F, 0.3F};
 constexpr float kMostOverNetwork = 1.2F;
 // Where the beam takes this much less of the background than of the talker, the unmixing is as good
 // as exact, and the network's verdict on the rest stands nearly alone.
-constexpr float kExactUnmixingLogRatio = 11;
-constexpr float kExactUnmixingBias = 0.3F;
+constexpr float kExactUnmixingLogRatio = 10;
+constexpr float kExactUnmixingBias = 0.5F;
 
 BandValues log_ratio(const BandValues& a, const BandValues& b) {
   return (a.max(kLeastShare) / b.max(kLeastShare)).log();
