@@ -16,7 +16,7 @@ for use in "$@"; do
       packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
         pocketsphinx-testdata asterisk-core-sounds-en-wav libgstrtspserver-1.0-dev
         gstreamer1.0-plugins-bad python3-gi gir1.2-gstreamer-1.0) ;;
-    lint) packages+=(git clang-format clang-tidy) ;;
+    lint) packages+=(git clang-format clang-tidy-22) ;;
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
         asterisk-moh-opsound-g722 time) ;;

@@ -9,9 +9,10 @@ python_setup=$!
 [[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
+# Unlike older versions, this one skips the system's headers, which saves three quarters of the time.
 # GStreamer's macros draw warnings from clang, which a build folder with -Dwerror would make errors.
 git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --extra-arg=-Wno-error
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet --extra-arg=-Wno-error
 
 wait $python_setup
 .venv/bin/ruff format --check

@@ -29,10 +29,11 @@ auto fields_of(const NoiseVerdict& verdict) {
   const std::string second = verdict.second_noise != nullptr ? verdict.second_noise->name : "";
   return [levels, second, noise = *verdict.noise](GstStructure* fields) {
     gst_structure_set(fields, "noise", G_TYPE_STRING, noise.name.c_str(), "method", G_TYPE_STRING,
-                      name_of(noise.method), "levels-db", G_TYPE_STRING, levels.c_str(), nullptr);
+                      name_of(noise.method), nullptr);
     if (!second.empty()) {
       gst_structure_set(fields, "second-noise", G_TYPE_STRING, second.c_str(), nullptr);
     }
+    gst_structure_set(fields, "levels-db", G_TYPE_STRING, levels.c_str(), nullptr);
   };
 }
 

@@ -70,7 +70,7 @@ void PrivacyPath::scrub(const Hop& hop) {
   }
   resynthesis_.replace(spectrum_, scrubbers_[0].offset(), hop.output);
   if (!hop.speech.empty()) {
-    speech_output_.add(separation_.speech_in(0), hop.speech);
+    speech_output_.add(separation_.speech_in(analyser().reference()), hop.speech);
   }
 }
 

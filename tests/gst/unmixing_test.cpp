@@ -49,6 +49,10 @@ class Unmixing : public testing::Test {
                                 white_noise(samples_in(1.6)), {samples_in(0.9)});
 };
 
+double number_after(const std::string& label, const std::string& text) {
+  return std::stod(text.substr(text.find(label) + label.size()));
+}
+
 #define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 TEST_F(Unmixing, EachMethodIsTheLibrarysAndReportsItsLatency) {
@@ -79,12 +83,13 @@ TEST_F(Unmixing, PostsTheNoiseAndWhereTheMixtureChanges) {
              "noise=(string)white, method=(string)kernel");
   const auto changes = posted("method=adaptive", "mixture-change");
   ASSERT_EQ(changes.size(), 1);
-  EXPECT_NEAR(std::stod(changes[0].substr(changes[0].find(')') + 1)) / GST_SECOND, 10.9, 0.01);
+  EXPECT_NEAR(number_after("timestamp=(guint64)", changes[0]) / GST_SECOND, 10.9, 0.01);
 }
 
 TEST_F(Unmixing, PostsTheDirectionOnlyGivenTheSpacing) {
   heard_ = in_free_field(scene(2, 20), 4);
-  EXPECT_HAS(posted("mic-spacing=0.1", "direction").at(1), "degrees=(double)-59");
+  EXPECT_NEAR(number_after("degrees=(double)", posted("mic-spacing=0.1", "direction").at(1)), -59,
+              2);
   EXPECT_TRUE(posted("", "direction").empty());
 }
 

@@ -65,6 +65,25 @@ TEST(Reference, KeepsAnEventDespiteOppositeOrDeadChannels) {
   }
 }
 
+TEST(Reference, PassesToTheNextChannelWhenTheFirstDiesDuringSpeech) {
+  const Scene talk = scene(2, 10);
+  const Signal event = padded(siren(samples_in(3), 0.06F), samples_in(2), 0);
+  const Signal live = talk.mixture() + event;
+  const Signal dying = padded(slice(live, 0, samples_in(1.9)), 0, live.size() - samples_in(1.9));
+  const Signal output = channel_of(filtered(interleaved({dying, live}), {}, {kRate, 2}), 0, 2);
+  EXPECT_GT(share_through(event, output), 0.8);
+  EXPECT_LT(share_through(talk.speech, output), 0.15);
+}
+
+TEST(Residuals, ShowATalkerUnderTwoLoudSounds) {
+  const Signal speech = 0.1F * scene(2, 0).speech;
+  const Signal one = ambience(speech.size(), 0.1F, 1);
+  const Signal other = ambience(speech.size(), 0.1F, 2);
+  const Signal output = filtered(interleaved({other, speech + one, one, other}), {}, {kRate, 4});
+  EXPECT_LT(share_through(speech, channel_of(output, 1, 4) + -1.0F * channel_of(output, 2, 4)),
+            0.02);
+}
+
 TEST(Reference, LeavesChannelsApartWithoutSpeech) {
   const Signal input =
       interleaved({ambience(samples_in(3), 0.01F, 1), ambience(samples_in(3), 0.02F, 2)});

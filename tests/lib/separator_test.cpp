@@ -99,6 +99,16 @@ TEST(Iva, CopiesAndDeadChannelsTakeTheOneMicrophonePath) {
   }
 }
 
+TEST(Iva, AChannelThatAddsOnlyHissLetsNoMoreSpeechThrough) {
+  const Scene talk = scene(2, 0);
+  const Signal hiss = 0.02F * white_noise(talk.speech.size());
+  const double alone = share_through(talk.speech, filtered(talk.mixture()));
+  for (const Signal& other : {hiss, talk.mixture() + hiss}) {
+    const Signal output = filtered(interleaved({talk.mixture(), other}), {}, {kRate, 2});
+    EXPECT_LT(share_through(talk.speech, channel_of(output, 0, 2)), 1.4 * alone);
+  }
+}
+
 struct IcaCase {
   const char* name;
   SeparatorMethod method;

@@ -83,15 +83,15 @@ class Stream:
         self.element.set_state(Gst.State.NULL)
 
 
-def _played(description: str, scene: Scene) -> Stream:
+def _played(description: str, scene: Scene, packet_samples: int = PACKET) -> Stream:
     mixture = scene.mixture
     stream = Stream(description, mixture.size // len(mixture))
-    for packet, position in enumerate(range(0, len(mixture), PACKET)):
+    for packet, position in enumerate(range(0, len(mixture), packet_samples)):
         if packet in scene.lost_packets:
             stream.lose(position)
         else:
             after_loss = packet - 1 in scene.lost_packets
-            stream.push(mixture[position : position + PACKET], position, after_loss)
+            stream.push(mixture[position : position + packet_samples], position, after_loss)
     stream.close()
     return stream
 
@@ -102,9 +102,9 @@ def posted_by(description: str, scene: Scene, name: str, *fields: str) -> list[l
     return [[m.get_structure().get_value(f) for f in fields] for m in messages if m.has_name(name)]
 
 
-def run_element(description: str, scene: Scene) -> Signal:
+def run_element(description: str, scene: Scene, packet_samples: int = PACKET) -> Signal:
     """The output's first channel by timestamp, so that lost packets leave silence."""
-    stream = _played(description, scene)
+    stream = _played(description, scene, packet_samples)
     output = np.zeros(len(scene.speech))
     for position, data in stream.received:
         samples = np.frombuffer(data, np.float32)[:: stream.channels_out]

@@ -1,6 +1,7 @@
-"""What a user could pick instead: nothing, or Silero VAD with a mute."""
+"""What a user could pick instead: nothing, Silero VAD with a mute, or subtracting GTCRN's speech."""
 
 from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
 from tools.evaluation.scenes import PACKET, RATE, Scene, Signal
+from tools.training.features import HOP, istft, stft
 
 CHUNK = 512
 CONTEXT = 64
@@ -23,14 +25,37 @@ def unprocessed(scene: Scene) -> Signal:
     return received
 
 
-class Silero:
-    """On ONNX Runtime, with one thread."""
+def _on_one_thread(model: object) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(model), options)
 
+
+class Gtcrn:
+    """A speech enhancer, from its authors' streaming ONNX model."""
+
+    def __init__(self, model: Path) -> None:
+        self.session = _on_one_thread(model)
+
+    def enhance(self, audio: Signal) -> Signal:
+        spectra = stft(np.pad(audio, (0, HOP + -len(audio) % HOP)).astype(np.float32))
+        names = [port.name for port in self.session.get_inputs()]
+        state = [np.zeros(port.shape, np.float32) for port in self.session.get_inputs()[1:]]
+        for frame in spectra:
+            parts = frame.view(np.float32).reshape(1, -1, 1, 2)
+            parts[:], *state = self.session.run(
+                None, dict(zip(names, [parts, *state], strict=True))
+            )
+        return istft(spectra)[: len(audio)].astype(float)
+
+    def subtract(self, scene: Scene) -> Signal:
+        return scene.mixture - self.enhance(scene.mixture)
+
+
+class Silero:
     def __init__(self) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
         model = distribution("silero-vad").locate_file("silero_vad/data/silero_vad.onnx")
-        self.session = onnxruntime.InferenceSession(str(model), options)
+        self.session = _on_one_thread(model)
 
     def probabilities(self, audio: Signal) -> Signal:
         """One for each chunk."""

@@ -15,6 +15,7 @@ namespace {
 // Room to see a change that lies just after a block, and the frames after that.
 constexpr Eigen::Index kLookAheadHops = 12;
 constexpr float kDeadPowerRatio = 1e-4F;
+constexpr double kReportedChangeDb = 2;
 constexpr double kDistancePerDb = 0.1;
 // In nats a bin. Chance leaves a little less than this between two sources.
 constexpr double kDependenceOfTwoNoises = 0.04;
@@ -24,8 +25,9 @@ class AdaptiveCutter final : public Cutter {
  public:
   AdaptiveCutter(int rate_hz, std::vector<NoiseTemplate> templates, Contrast contrast,
                  Eigen::Index block, SeparatorObservers observers)
-      : block_(block),
-        look_ahead_(kLookAheadHops * static_cast<Eigen::Index>(hop_samples_at(rate_hz))),
+      : look_ahead_(kLookAheadHops * static_cast<Eigen::Index>(hop_samples_at(rate_hz))),
+        // Every block studies the look-ahead too, so shorter ones would only repeat that work.
+        block_(std::max(block, look_ahead_)),
         observers_(std::move(observers)),
         changes_(rate_hz, longest_window()),
         noise_(rate_hz, std::move(templates)),
@@ -71,9 +73,13 @@ class AdaptiveCutter final : public Cutter {
     if (!noise_.knows_noise()) {
       return;
     }
-    const NoiseVerdict last = std::exchange(verdict_, noise_.verdict());
+    verdict_ = noise_.verdict();
+    const auto drift_db =
+        Octaves::Map(verdict_.levels_db.data()) - Octaves::Map(reported_.levels_db.data());
     if (observers_.noise &&
-        (last.noise != verdict_.noise || last.second_noise != verdict_.second_noise)) {
+        (reported_.noise != verdict_.noise || reported_.second_noise != verdict_.second_noise ||
+         drift_db.abs().maxCoeff() > kReportedChangeDb)) {
+      reported_ = verdict_;
       observers_.noise(position, verdict_);
     }
   }
@@ -136,8 +142,8 @@ class AdaptiveCutter final : public Cutter {
     return likeness(0) >= likeness(1) ? 0 : 1;
   }
 
-  Eigen::Index block_;
   Eigen::Index look_ahead_;
+  Eigen::Index block_;
   SeparatorObservers observers_;
   ChangeFinder changes_;
   NoiseIdentifier noise_;
@@ -146,6 +152,7 @@ class AdaptiveCutter final : public Cutter {
   Canceller canceller_;
   Eigen::VectorXf output_;
   NoiseVerdict verdict_;
+  NoiseVerdict reported_;
   Eigen::Index since_change_ = 0;
 };
 

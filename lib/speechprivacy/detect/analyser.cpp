@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kHoldFrames = 16;
 // A run of audio shorter than this between two drains is too little to tell speech by.
 constexpr std::size_t kFewestHopsToJudge = 8;
+// A residual 70 dB down is what the fit leaves of a channel that only repeats another.
+constexpr float kLeastNovelty = 1e-7F;
 // Speech is taken to be at most this much denser above 8 kHz than it is anywhere below.
 constexpr float kHighSpeechMargin = 2;
 
@@ -25,8 +27,9 @@ Analyser::Analyser(int channels, Stft& stft)
     : stft_(stft),
       input_(channels, stft.hop_samples(), kDelayHops + 1),
       channels_(channels > 1 ? channels : 0, Spectrum(stft.bins())),
+      residuals_(channels),
       frames_(Frame{.spectrum = Spectrum(stft.bins())}),
-      side_listeners_(channels - 1, SideListener(stft.bins())),
+      side_listeners_(channels - 1),
       gate_(kHoldFrames) {}
 
 float Analyser::listen(const InputHop& hop) {
@@ -35,11 +38,13 @@ float Analyser::listen(const InputHop& hop) {
   transform(newest);
   float probability = network_.hear(newest.power);
   novelty_ = 0;
-  for (std::size_t i = 0; i < side_listeners_.size(); ++i) {
-    SideListener& listener = side_listeners_[i];
-    const Spectrum& channel = channels_[i < reference() ? i : i + 1];
-    probability = std::max(probability, listener.hear(channel, newest.spectrum));
-    novelty_ = std::max(novelty_, listener.power / (total_of(newest.power) + kSilentPower));
+  const std::span<const Bands> residuals = residuals_.process(channels_, reference());
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    const float power = total_of(residuals[i]);
+    const float novelty = is_silent(power) ? 0 : power / (total_of(newest.power) + kSilentPower);
+    probability =
+        std::max(probability, side_listeners_[i].hear(residuals[i], novelty > kLeastNovelty));
+    novelty_ = std::max(novelty_, novelty);
   }
   return probability;
 }
@@ -51,9 +56,7 @@ void Analyser::transform(Frame& newest) {
     for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
       analyse_channel(stft_, input_, 1, channel, channels_[channel]);
     }
-    if (!gate_.speech()) {
-      reference_.adapt(channels_);
-    }
+    reference_.process(channels_, gate_.speech());
     std::ranges::copy(channels_[reference()], newest.spectrum.begin());
     newest.offset = input_.offset(reference());
   }
@@ -63,11 +66,8 @@ void Analyser::transform(Frame& newest) {
       real_samples == 2 * stft_.hop_samples() && !is_silent(total_of(newest.power));
 }
 
-float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const Bin> reference) {
-  Bands bands;
-  measure_band_power(residual.process(channel, reference), bands);
-  power = total_of(bands);
-  if (!is_silent(power)) {
+float Analyser::SideListener::hear(const Bands& power, bool audible) {
+  if (audible) {
     frames_left_to_judge = model::kLookAhead + 1;
   }
   // Many cameras send one microphone twice, which leaves nothing here to listen to.
@@ -75,7 +75,7 @@ float Analyser::SideListener::hear(std::span<const Bin> channel, std::span<const
     return 0;
   }
   --frames_left_to_judge;
-  return network.hear(bands);
+  return network.hear(power);
 }
 
 void Analyser::judge(float speech_probability) {

@@ -8,7 +8,7 @@
 #include "speechprivacy/detect/hop_report.h"
 #include "speechprivacy/detect/network.h"
 #include "speechprivacy/spatial/reference.h"
-#include "speechprivacy/spatial/residual.h"
+#include "speechprivacy/spatial/residuals.h"
 #include "speechprivacy/spectral/bands.h"
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/history.h"
@@ -69,12 +69,9 @@ class Analyser {
  private:
   // Listens for a talker whom the reference channel lacks or hides.
   struct SideListener {
-    explicit SideListener(std::size_t bins) : residual(bins) {}
-    float hear(std::span<const Bin> channel, std::span<const Bin> reference);
+    float hear(const Bands& power, bool audible);
 
-    Residual residual;
     Network network;
-    float power = 0;
     std::size_t frames_left_to_judge = 0;
   };
 
@@ -85,6 +82,7 @@ class Analyser {
   InputHistory input_;
   std::vector<Spectrum> channels_;
   ReferenceChannel reference_;
+  Residuals residuals_;
   float novelty_ = 0;
   History<Frame, model::kLookAhead + 1> frames_;
   Network network_;

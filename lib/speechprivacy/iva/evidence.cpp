@@ -15,8 +15,8 @@ constexpr float kLikelihoodDamping = 0.3F;
 struct Weights {
   float whole, part, beam, talker_likelihood, bias;
 };
-constexpr Weights kInRest{0.81F, 0.32F, 0.21F, -0.1F, 0.35F};
-constexpr Weights kInTalker{0.43F, 0.7F, 0.45F, -1.6F, 0.3F};
+constexpr Weights kInRest{0.81F, 0.32F, 0.15F, -0.1F, 0.55F};
+constexpr Weights kInTalker{0.43F, 0.7F, 0.35F, -0.6F, 0.4F};
 // A part may count as a little more background than the network finds there, but never much:
 // the places know nothing of a talker who has only just begun.
 constexpr float kMostOverNetwork = 1.2F;
@@ -24,6 +24,13 @@ constexpr float kMostOverNetwork = 1.2F;
 // as exact, and the network's verdict on the rest stands nearly alone.
 constexpr float kExactUnmixingLogRatio = 10;
 constexpr float kExactUnmixingBias = 0.5F;
+// The beam is of no use in a band where it takes about as much of the background as of the talker:
+// with a dead or copied channel, or microphones too close. The whole frame's verdict stands there.
+constexpr float kLeastUsefulDifference = 0.01F;
+constexpr float kFullyUsefulDifference = 0.08F;
+
+// Words are read from above 600 Hz, so a cell needs better odds there than below.
+BandValues caution() { return BandValues::LinSpaced(-0.3F, 1.7F).min(1); }
 
 BandValues log_ratio(const BandValues& a, const BandValues& b) {
   return (a.max(kLeastShare) / b.max(kLeastShare)).log();
@@ -45,7 +52,11 @@ SpatialEvidence::SpatialEvidence(std::size_t channels)
 
 void SpatialEvidence::set_beam(const BandValues& talker_taken, const BandValues& background_taken) {
   beam_ = {.rest = log_ratio(1 - background_taken, 1 - talker_taken),
-           .talker = log_ratio(background_taken, talker_taken)};
+           .talker = log_ratio(background_taken, talker_taken),
+           .use = ((talker_taken - background_taken - kLeastUsefulDifference) /
+                   (kFullyUsefulDifference - kLeastUsefulDifference))
+                      .max(0)
+                      .min(1)};
 }
 
 void SpatialEvidence::advance(const BandValues& talker_likelihood) {
@@ -61,20 +72,23 @@ void SpatialEvidence::refine(const Bands& whole, Bands& rest, Bands& talker) con
   nearby.segment<kInner>(1) =
       (over_time.head<kInner>() + over_time.segment<kInner>(1) + over_time.tail<kInner>()) / 3;
 
+  const Gains& gains = gains_[model::kLookAhead];
   const BandValues in_whole = log_odds_of(whole);
   const auto fuse = [&](const Weights& weights, const BandValues& in_part, const BandValues& beam) {
     return BandValues(weights.whole * in_whole + weights.part * in_part + weights.beam * beam +
                       weights.talker_likelihood * nearby.max(0) + weights.bias);
   };
-  const Gains& gains = gains_[model::kLookAhead];
+  const auto settle = [&](const BandValues& fused, const BandValues& in_part, Bands& shares) {
+    const BandValues log_odds = in_whole + gains.use * (fused - caution() - in_whole);
+    store_share(log_odds.min(in_part + kMostOverNetwork), shares);
+  };
   const BandValues in_talker = log_odds_of(talker);
-  store_share(fuse(kInTalker, in_talker, gains.talker).min(in_talker + kMostOverNetwork), talker);
+  settle(fuse(kInTalker, in_talker, gains.talker), in_talker, talker);
 
   const BandValues in_rest = log_odds_of(rest);
   const BandValues fused = fuse(kInRest, in_rest, gains.rest);
   const BandValues exactness = (gains.talker / -kExactUnmixingLogRatio).max(0).min(1);
-  const BandValues blended = fused + exactness * (in_rest + kExactUnmixingBias - fused);
-  store_share(blended.min(in_rest + kMostOverNetwork), rest);
+  settle(fused + exactness * (in_rest + kExactUnmixingBias - fused), in_rest, rest);
 }
 
 }  // namespace speechprivacy

@@ -32,6 +32,8 @@ class SpatialEvidence {
   struct Gains {
     BandValues rest = BandValues::Zero();
     BandValues talker = BandValues::Zero();
+    // From 0 to 1: whether the beam tells the two apart at all.
+    BandValues use = BandValues::Zero();
   };
 
   float likelihood_scale_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "speechprivacy/iva/evidence.h"
-#include "speechprivacy/iva/place.h"
+#include "speechprivacy/spatial/place.h"
 
 namespace speechprivacy {
 namespace {
@@ -42,13 +42,8 @@ class Iva final : public Unmixer {
 
   void split(const Analyser& analyser, std::span<Bin> talker) override {
     ChannelLanes& newest = cells_.advance();
-    const std::size_t bins = std::min(talker.size(), kNetworkBins);
     for (std::size_t channel = 0; channel < newest.size(); ++channel) {
-      const Bin* spectrum = analyser.newest_channels()[channel].data();
-      for (std::size_t bin = 0; bin < bins; ++bin) {
-        newest[channel].real.data()[bin] = spectrum[bin].real();
-        newest[channel].imag.data()[bin] = spectrum[bin].imag();
-      }
+      newest[channel].load(analyser.newest_channels()[channel]);
     }
     if (frames_++ % kFramesPerBeam == 0) {
       steer(analyser.reference());

@@ -71,9 +71,7 @@ float Separation::split() {
     parts_[1].network.hear(talker.power);
     return 0;
   }
-  const float in_rest = parts_[0].network.hear(rest.power);
-  const float in_talker = parts_[1].network.hear(talker.power);
-  return std::max(in_rest, in_talker);
+  return std::max(parts_[0].network.hear(rest.power), parts_[1].network.hear(talker.power));
 }
 
 const Bands& Separation::whole_share() {

@@ -13,7 +13,7 @@ namespace speechprivacy {
 
 // The analyser's frame as parts that add up to it, each with the background's share of every band.
 // One microphone gives one part. With an unmixer, part 1 is what comes from the talker's place and
-// part 0 the rest. The network judges each, so a poor unmixing loses background but hides no word.
+// part 0 the rest. The network judges each, so that no word depends on the unmixing being good.
 class Separation {
  public:
   // `stft` must outlive this. `unmixer` may be null.

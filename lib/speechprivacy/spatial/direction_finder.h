@@ -20,19 +20,34 @@ class DirectionFinder {
   std::uint64_t position() const { return analyser_.report().position; }
 
  private:
+  struct Phases {
+    void add(Bin phase, float share) {
+      sum += share * phase;
+      weight += share;
+    }
+
+    Bin sum;
+    float weight = 0;
+  };
+
+  struct Cell {
+    Phases speech;
+    Phases background;
+  };
+
   void add_frame();
   double agreement_with(double delay_s) const;
-  Direction best_direction() const;
+  // Uses the cells up.
+  std::optional<Direction> best_direction();
 
   double longest_delay_s_;
   Stft stft_;
   double bin_hz_;
   Analyser analyser_;
   std::vector<Spectrum> channels_;
-  std::vector<float> weights_;
+  std::vector<float> shares_;
   // Summed over the pairs that are one, two and more places apart.
-  std::vector<Spectrum> phases_;
-  double weight_ = 0;
+  std::vector<std::vector<Cell>> cells_;
   std::size_t frames_ = 0;
 };
 

@@ -12,13 +12,25 @@ constexpr float kRate = 0.016F;
 // Against the loudest channel, one loses its place at -20 dB and wins it at -14 dB.
 constexpr float kLosingPowerRatio = 0.01F;
 constexpr float kWinningPowerRatio = 0.04F;
+// One that is 40 dB down for longer than a faulty hop lasts has died.
+constexpr float kDeadPowerRatio = 1e-4F;
+constexpr std::size_t kFramesToDie = 4;
 
 }  // namespace
 
-void ReferenceChannel::adapt(std::span<const Spectrum> channels) {
-  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-    const std::span<const float> parts = parts_of(channels[channel]);
-    power_[channel] += kRate * (dot(parts, parts) - power_[channel]);
+void ReferenceChannel::process(std::span<const Spectrum> channels, bool during_speech) {
+  std::array<float, kMaxChannels> now{};
+  std::ranges::transform(channels, now.begin(), [](const Spectrum& channel) {
+    return dot(parts_of(channel), parts_of(channel));
+  });
+  const bool dead = now[index_] < kDeadPowerRatio * *std::ranges::max_element(now);
+  frames_dead_ = dead ? frames_dead_ + 1 : 0;
+  if (frames_dead_ >= kFramesToDie) {
+    power_ = now;
+  } else if (!during_speech) {
+    for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+      power_[channel] += kRate * (now[channel] - power_[channel]);
+    }
   }
   const float loudest = *std::ranges::max_element(power_);
   const auto qualifies = [&](std::size_t channel) {

@@ -13,14 +13,15 @@ namespace speechprivacy {
 // another. A sum of microphones would cancel some frequencies, and with them part of the scene.
 class ReferenceChannel {
  public:
-  // Leave this out during speech, so that the choice cannot follow a talker's words.
-  void adapt(std::span<const Spectrum> channels);
+  // During speech only a channel's death changes the choice, which must not follow the words.
+  void process(std::span<const Spectrum> channels, bool during_speech);
 
   std::size_t index() const { return index_; }
 
  private:
   std::array<float, kMaxChannels> power_{};
   std::size_t index_ = 0;
+  std::size_t frames_dead_ = 0;
 };
 
 }  // namespace speechprivacy

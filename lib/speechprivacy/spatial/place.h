@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "speechprivacy/iva/lanes.h"
+#include "speechprivacy/spatial/lanes.h"
 
 namespace speechprivacy {
 
@@ -12,17 +12,26 @@ namespace speechprivacy {
 // so a faint cell teaches as much as a loud one and a stray one teaches little.
 class Place {
  public:
+  // That of digital silence.
+  static constexpr float kLeastDistance = 1e-30F;
+
   // The first guess, that sound comes from everywhere, counts as `prior_cells` cells.
   Place(std::size_t channels, float prior_cells, float remembered_cells);
 
-  // `membership` is how far each cell is of this kind, and `distance` is from `distance_of`.
+  // `membership` is how far each cell is of this kind, and `distance` is from `distance_of`, or the
+  // power of all channels.
   void learn(const ChannelLanes& cells, const Lanes& membership, const Lanes& distance);
 
-  // Brings `distance_of`, `solve` and `log_determinant` up to date with what was learned.
+  // Brings the calls up to `log_determinant` up to date with what was learned.
   void factorise();
 
   // x* R^-1 x, which is small for cells that come from here.
   Lanes distance_of(const ChannelLanes& cells);
+  // x = L^-1 x: the part of each channel that those before it do not predict, at unit power.
+  void substitute_forwards(ChannelLanes& vector) const;
+  Lanes unpredicted_power_in(std::size_t channel) const {
+    return factor_inverse_diagonal_[channel].square().inverse();
+  }
   // x = R^-1 x.
   void solve(ChannelLanes& vector) const;
   const Lanes& log_determinant() const { return log_determinant_; }
@@ -35,8 +44,6 @@ class Place {
   static std::size_t below(std::size_t row, std::size_t column) {
     return row * (row - 1) / 2 + column;
   }
-
-  void substitute_forwards(ChannelLanes& vector) const;
 
   std::size_t channels_;
   float remembered_cells_;

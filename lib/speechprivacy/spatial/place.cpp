@@ -1,4 +1,4 @@
-#include "speechprivacy/iva/place.h"
+#include "speechprivacy/spatial/place.h"
 
 namespace speechprivacy {
 namespace {
@@ -6,7 +6,6 @@ namespace {
 // Added to the diagonal of a covariance of unit trace. It bounds a null's depth, and keeps the
 // factorisation of identical or dead channels well above single precision's rounding.
 constexpr float kLoading = 1e-5F;
-constexpr float kLeastDistance = 1e-30F;
 
 }  // namespace
 

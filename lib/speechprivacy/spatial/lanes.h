@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "speechprivacy/spectral/bands.h"
@@ -15,9 +17,12 @@ struct ComplexLanes {
   Lanes real = Lanes::Zero();
   Lanes imag = Lanes::Zero();
 
-  void set_zero() {
-    real.setZero();
-    imag.setZero();
+  // Lanes that the spectrum does not reach stay as they are.
+  void load(std::span<const Bin> spectrum) {
+    for (std::size_t bin = 0; bin < std::min(spectrum.size(), kNetworkBins); ++bin) {
+      real.data()[bin] = spectrum[bin].real();
+      imag.data()[bin] = spectrum[bin].imag();
+    }
   }
 
   auto norm() const { return real.square() + imag.square(); }
