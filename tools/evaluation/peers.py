@@ -1,4 +1,4 @@
-"""What a user could pick instead: nothing, Silero VAD with a mute, or subtracting GTCRN's speech."""
+"""What a user could pick instead: nothing, Silero VAD with a mute, or GTCRN's remainder."""
 
 from importlib.metadata import distribution
 from pathlib import Path

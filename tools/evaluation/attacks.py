@@ -1,0 +1,96 @@
+"""Prints the table of docs/attackers.md: what an attacker who knows our methods recovers."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy.ndimage import uniform_filter
+
+from tools.evaluation import measures
+from tools.evaluation.digits import Digits
+from tools.evaluation.element import run_element
+from tools.evaluation.listener import Listener, add_listener_options
+from tools.evaluation.peers import Gtcrn
+from tools.evaluation.scenes import RATE, Scene, Scenes, Signal
+from tools.evaluation.spectrogram_attack import SNRS_DB, SpectrogramAttack
+from tools.evaluation.tables import percent, print_header, print_row
+from tools.manifest import read_table
+from tools.training.features import HOP, istft, stft
+
+LINES = [
+    "speechprivacy",
+    "speechprivacy mode=mute",
+    "revmask",
+    "revmask method=scramble",
+    "revmask method=reverse",
+    "revmask method=phaseless",
+]
+# revmask's default frame.
+PIECE = RATE * 160 // 1000
+TALKER_FILES = 12
+
+
+def turned_up(output: Signal) -> Signal:
+    """Every part of the spectrogram is brought to one level, so nothing stays faint."""
+    spectra = stft(np.pad(output, (0, HOP + -len(output) % HOP)).astype(np.float32))
+    level = np.sqrt(np.abs(uniform_filter(np.abs(spectra) ** 2, (31, 17))))
+    return istft(spectra / (level + 1e-4 * level.max() + 1e-12))[: len(output)].astype(float)
+
+
+def reversed_in_pieces(output: Signal) -> Signal:
+    return np.concatenate([p[::-1] for p in np.split(output, range(PIECE, len(output), PIECE))])
+
+
+def _talkers(folder: Path) -> list[Signal]:
+    """LibriSpeech talkers from the training set, who are none of those attacked."""
+    rows = [r for r in read_table(folder / "segments.tsv") if r["path"].startswith("ls100")]
+    files = sorted({row["path"] for row in rows})[:TALKER_FILES]
+    decoded = {name: soundfile.read(folder / name)[0] for name in files}
+    return [
+        decoded[row["path"]][int(float(row["start"]) * RATE) : int(float(row["end"]) * RATE)]
+        for row in rows
+        if row["path"] in decoded
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="folder with train/ and dev/")
+    parser.add_argument("peers", type=Path, help="folder with gtcrn_simple.onnx and recordings/")
+    parser.add_argument("--element", action="append", help="or a line, as in gst-launch")
+    add_listener_options(parser)
+    arguments = parser.parse_args()
+
+    scenes = Scenes(arguments.corpus / "dev", arguments.utterances)
+    group = [scenes.plain(i, SNRS_DB[i % len(SNRS_DB)]) for i in range(len(scenes.utterances))]
+    listener, enhancer = (
+        Listener.from_options(arguments),
+        Gtcrn(arguments.peers / "gtcrn_simple.onnx"),
+    )
+    talkers = _talkers(arguments.corpus / "train/speech")
+    digits = Digits(arguments.peers / "recordings", scenes.ambiences)
+
+    def recovered(outputs: list[Signal], attack: Callable[[Signal], Signal]) -> str:
+        attacked = list(map(attack, outputs))
+        leak = f"{np.mean(list(map(measures.leak, group, attacked))):.2f}"
+        if listener is None:
+            return leak
+        heard = measures.words_heard([s.transcript for s in group], list(map(listener, attacked)))
+        return f"{percent(heard)} / {leak}"
+
+    def report(name: str, system: Callable[[Scene], Signal]) -> None:
+        redraw = SpectrogramAttack(system, talkers, scenes.ambiences)
+        attacks = (turned_up, reversed_in_pieces, enhancer.enhance, redraw)
+        cells = map(partial(recovered, list(map(system, group))), attacks)
+        print_row(name, *cells, percent(digits.share_read(system)))
+
+    print_header("Words heard / leak", "Turned up", "Reversed", "Enhanced", "Redrawn", "Digits")
+    for line in arguments.element or LINES:
+        report(f"`{line}`", partial(run_element, line, packet_samples=RATE))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""Prints how the element fares with other voices, with cameras' codecs, and outdoors."""
+
+import argparse
+import subprocess
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soxr
+from scipy.ndimage import uniform_filter1d
+from scipy.signal import correlate
+
+from tools.evaluation import measures
+from tools.evaluation.element import run_element
+from tools.evaluation.listener import Listener, add_listener_options
+from tools.evaluation.scenes import (
+    LEAD,
+    RATE,
+    SPEECH_RMS,
+    TAIL,
+    Scene,
+    Scenes,
+    Signal,
+    at_rms,
+    read,
+)
+from tools.evaluation.tables import percent, print_header, print_row
+from tools.training import voices
+from tools.training.chance import Chance
+from tools.training.features import HOP
+
+SNR_DB = 10
+FAINT_SNR_DB = -15
+SHOUT = RATE * 2 // 5
+SHOUT_OVER_AMBIENCE_DB = 30
+CODECS = {
+    "G.711": "-ar 8000 -c:a pcm_mulaw -f wav",
+    "G.726, 16 kb/s": "-ar 8000 -c:a g726 -b:a 16k -f wav",
+    "AAC, 16 kb/s": "-c:a aac -b:a 16k -f adts",
+    "Opus, 8 kb/s": "-c:a libopus -b:a 8k -f ogg",
+}
+
+
+def _raised(speech: Signal, pitch: float, formants: float) -> Signal:
+    """Playing it faster raises both, and then the formants are set apart."""
+    faster = soxr.resample(speech.astype(np.float32), pitch, 1)
+    whole_hops = np.pad(faster, (0, -len(faster) % HOP))
+    return voices.shift_formants(whole_hops, formants / pitch).astype(float)
+
+
+def _shouted(speech: Signal) -> Signal:
+    return voices.strain(_raised(speech, 1.3, 1.1).astype(np.float32), Chance(0, 0)).astype(float)
+
+
+def _whispered(speech: Signal) -> Signal:
+    return voices.whisper(_raised(speech, 1, 1).astype(np.float32), Chance(0, 0)).astype(float)
+
+
+def _in_voice(change: Callable[[Signal], Signal], scene: Scene) -> Scene:
+    speech = np.pad(at_rms(change(scene.speech[LEAD:-TAIL]), SPEECH_RMS), (LEAD, TAIL))
+    return replace(scene, speech=speech, background=np.resize(scene.background, len(speech)))
+
+
+def _through(channel: Callable[[Signal], Signal], scene: Scene) -> Scene:
+    return replace(scene, background=channel(scene.mixture) - scene.speech)
+
+
+def _coded(options: str, audio: Signal) -> Signal:
+    ffmpeg, raw = ["ffmpeg", "-v", "error"], f"-f f64le -ar {RATE} -ac 1".split()
+    data = audio.tobytes()
+    for arguments in ([*raw, "-i", "-", *options.split(), "-"], ["-i", "-", *raw, "-"]):
+        data = subprocess.run(
+            ffmpeg + arguments, input=data, check=True, capture_output=True
+        ).stdout
+    decoded = np.pad(np.frombuffer(data), (0, RATE))
+    delay = int(correlate(decoded, audio, "valid").argmax())
+    return decoded[delay : delay + len(audio)]
+
+
+def _levelled(audio: Signal) -> Signal:
+    power = np.abs(uniform_filter1d(audio**2, RATE // 4))
+    return np.asarray(audio * (SPEECH_RMS**2 / (power + 1e-12)) ** 0.4)
+
+
+def _clipped(audio: Signal) -> Signal:
+    return np.asarray(np.clip(audio, -SPEECH_RMS, SPEECH_RMS))
+
+
+def _groups(scenes: Scenes) -> dict[str, list[Scene]]:
+    changes: dict[str, Callable[[Scene], Scene]] = {
+        "Whispered": partial(_in_voice, _whispered),
+        "Shouted": partial(_in_voice, _shouted),
+        "Like a child": partial(_in_voice, lambda speech: _raised(speech, 1.3, 1.3)),
+        **{name: partial(_through, partial(_coded, options)) for name, options in CODECS.items()},
+        "Automatic gain": partial(_through, _levelled),
+        "Clipped": partial(_through, _clipped),
+    }
+    plain = scenes.at(SNR_DB)
+    groups = {name: list(map(change, plain)) for name, change in changes.items()}
+    for name, ambience, snr_db in (
+        ("Wind, 0 dB", "wind", 0),
+        ("Birds, -15 dB", "forest", FAINT_SNR_DB),
+    ):
+        sound = read(scenes.folder / f"sounds/ambience/{ambience}.flac")
+        groups[name] = [scenes.plain(index, snr_db, sound) for index in range(len(plain))]
+    return groups
+
+
+def report_words(scenes: Scenes, listener: Listener | None) -> None:
+    def cell(group: list[Scene], outputs: list[Signal]) -> str:
+        leak = f"{np.mean(list(map(measures.leak, group, outputs))):.3f}"
+        if listener is None:
+            return leak
+        heard = measures.words_heard([s.transcript for s in group], list(map(listener, outputs)))
+        return f"{percent(heard)} / {leak}"
+
+    print_header("Words heard / leak", "Unprocessed", "`speechprivacy`")
+    for name, group in _groups(scenes).items():
+        outputs = [run_element("speechprivacy", scene) for scene in group]
+        print_row(name, cell(group, [scene.mixture for scene in group]), cell(group, outputs))
+
+
+def report_birds(scenes: Scenes) -> None:
+    birds = read(scenes.folder / "sounds/ambience/forest.flac")
+    output = run_element("speechprivacy", Scene(0 * birds, birds))
+    touched = measures.touched(birds, output)[measures.HALF_SECOND : -measures.HALF_SECOND]
+    group = [scenes.plain(index, FAINT_SNR_DB, birds) for index in range(len(scenes.utterances))]
+    kept = [measures.background_intactness(s, run_element("speechprivacy", s)) for s in group]
+    print_header("Birds", "Time touched alone", "BI over a talker at -15 dB")
+    print_row("`speechprivacy`", percent(float(touched.mean())), f"{np.mean(kept):.3f}")
+
+
+def report_shouts(scenes: Scenes) -> None:
+    """The loudest 400 ms of each utterance, shouted, stand for a cry for help."""
+    shouts = []
+    for index, scene in enumerate(scenes.at(SHOUT_OVER_AMBIENCE_DB - 10)):
+        voice = _shouted(scenes.utterance(index))
+        loudest = int(np.convolve(voice**2, np.ones(SHOUT), "valid").argmax())
+        shout = at_rms(voice[loudest : loudest + SHOUT], SPEECH_RMS * 10**0.5)
+        shouts.append(Scene(np.pad(shout, (LEAD, TAIL)), scene.background[: LEAD + SHOUT + TAIL]))
+    print_header("A shout 30 dB over the ambience", "Median rise of the output's level")
+    for mode in ("remove", "mask", "anonymise"):
+        outputs = [run_element(f"speechprivacy mode={mode}", scene) for scene in shouts]
+        rises = [output[LEAD:-TAIL].std() / output[:LEAD].std() for output in outputs]
+        print_row(f"`{mode}`", f"{20 * np.log10(np.median(rises)):.0f} dB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="folder with speech/, sounds/ and rooms/")
+    add_listener_options(parser)
+    arguments = parser.parse_args()
+
+    scenes = Scenes(arguments.corpus, arguments.utterances)
+    report_birds(scenes)
+    report_shouts(scenes)
+    report_words(scenes, Listener.from_options(arguments))
+
+
+if __name__ == "__main__":
+    main()
