@@ -4,6 +4,8 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI1
   program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
 endforeach
 
+subdir('program/serve')
+
 program = executable(
   'speechprivacy',
   'program/console.cpp',
@@ -31,7 +33,7 @@ program = executable(
   'program/score.cpp',
   include_directories: 'program',
   cpp_args: version_definition,
-  dependencies: program_deps,
+  dependencies: serve_dep,
   install: true,
 )
 

@@ -11,6 +11,7 @@
 #include "console.h"
 #include "redact/command.h"
 #include "score.h"
+#include "serve/commands.h"
 
 namespace speechprivacy {
 namespace {
@@ -89,6 +90,40 @@ void add_score(CLI::App& program, score::Options& options) {
   command.add_flag("--json", options.json, "Print JSON");
 }
 
+void add_cameras(CLI::App& command, serve::ConfigSource& source) {
+  command.add_option("urls", source.urls, "Cameras, as rtsp://user:password@host/path");
+  command.add_option("-c,--config", source.file, "A TOML file, in place of the addresses");
+  command.add_option("--shard", source.shard, "Take only share K of N, counted from 0")
+      ->type_name("K/N");
+  command.add_flag("--anonymous", source.anonymous, "Let anyone watch who reaches the address");
+}
+
+CLI::App* add_serve(CLI::App& program, serve::ConfigSource& source) {
+  CLI::App& command =
+      *program.add_subcommand("serve", "Re-stream cameras without their conversations");
+  add_cameras(command, source);
+  command.add_option("--address", source.address, "Where to listen (default: 127.0.0.1)");
+  command.add_option("--port", source.port, "For RTSP (default: 8564; 0 takes a free one)")
+      ->check(CLI::Range(0, 65535));
+  command.add_option("--http-port", source.http_port, "For the status page (default: port + 1000)")
+      ->check(CLI::Range(0, 65535));
+  command.add_option("--audit-log", source.audit_log, "Append settings and outages to this file");
+  return &command;
+}
+
+CLI::App* add_check(CLI::App& program, serve::CheckOptions& options) {
+  CLI::App& command = *program.add_subcommand("check", "Try a configuration and its cameras");
+  add_cameras(command, options.source);
+  CLI::Option* offline = command.add_flag("--offline", options.offline, "Contact no camera");
+  command.add_option("--seconds", options.seconds, "How long to listen")
+      ->check(CLI::Range(1, 600))
+      ->capture_default_str();
+  command.add_option("--sample", options.samples, "Save what viewers would hear, as WAV files")
+      ->type_name("FOLDER")
+      ->excludes(offline);
+  return &command;
+}
+
 int run(int argc, char** argv) {
   CLI::App program("Takes the words out of sound and leaves the scene", "speechprivacy");
   program.set_version_flag("--version", VERSION);
@@ -97,6 +132,10 @@ int run(int argc, char** argv) {
   score::Options score_options;
   const CLI::App* redact_command = add_redact(program, redact_options);
   add_score(program, score_options);
+  serve::ConfigSource serve_source;
+  serve::CheckOptions check_options;
+  const CLI::App* serve_command = add_serve(program, serve_source);
+  const CLI::App* check_command = add_check(program, check_options);
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -105,7 +144,10 @@ int run(int argc, char** argv) {
   if (redact_command->parsed()) {
     return redact::run(redact_options) ? 0 : kFailed;
   }
-  score::run(score_options);
+  if (check_command->parsed()) {
+    return serve::run_check(check_options) ? 0 : kFailed;
+  }
+  serve_command->parsed() ? serve::run_server(serve_source) : score::run(score_options);
   return 0;
 }
 

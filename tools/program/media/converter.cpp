@@ -62,4 +62,10 @@ const AVFrame& Converter::convert(const AVFrame* input) {
   return *output_;
 }
 
+void Converter::stretch(int extra, int span) {
+  if (resampler_) {
+    check(swr_set_compensation(resampler_.get(), extra, span), kProblem);
+  }
+}
+
 }  // namespace speechprivacy::media

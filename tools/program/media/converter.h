@@ -17,6 +17,10 @@ class Converter {
   // Null gives what resampling still holds back. The result is valid until the next call.
   const AVFrame& convert(const AVFrame* input);
 
+  // Makes the next `span` samples of output `extra` more, or fewer. Until the first call, equal
+  // rates are not resampled.
+  void stretch(int extra, int span);
+
  private:
   AudioFrame target_;
   AudioFrame source_;
