@@ -124,3 +124,5 @@ if get_option('b_sanitize') == 'none'
     timeout: 600,
   )
 endif
+
+subdir('serve')

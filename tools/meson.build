@@ -4,15 +4,25 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI1
   program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
 endforeach
 
+# What `serve` shares with the other commands. Its tests link it too.
+program_base = static_library(
+  'program_base',
+  'program/console.cpp',
+  'program/media/converter.cpp',
+  'program/redact/digest.cpp',
+  'program/redact/options.cpp',
+  include_directories: 'program',
+  cpp_args: version_definition,
+  dependencies: program_deps,
+)
+
 subdir('program/serve')
 
 program = executable(
   'speechprivacy',
-  'program/console.cpp',
   'program/main.cpp',
   'program/media/captions.cpp',
   'program/media/containers.cpp',
-  'program/media/converter.cpp',
   'program/media/decoder.cpp',
   'program/media/display_order.cpp',
   'program/media/encoder.cpp',
@@ -21,8 +31,6 @@ program = executable(
   'program/media/truncation.cpp',
   'program/redact/audio_track.cpp',
   'program/redact/command.cpp',
-  'program/redact/digest.cpp',
-  'program/redact/options.cpp',
   'program/redact/partial_file.cpp',
   'program/redact/picture.cpp',
   'program/redact/plan.cpp',
@@ -32,8 +40,8 @@ program = executable(
   'program/redact/video_track.cpp',
   'program/score.cpp',
   include_directories: 'program',
-  cpp_args: version_definition,
   dependencies: serve_dep,
+  link_with: program_base,
   install: true,
 )
 

@@ -38,9 +38,11 @@ serve_dep = declare_dependency(
     include_directories: '..',
     cpp_args: version_definition,
     dependencies: serve_deps,
+    link_with: program_base,
     # Its time goes to the kernel, the codecs and the filter, so more would only slow the build.
     override_options: ['optimization=1'],
   ),
-  include_directories: '..',
+  include_directories: ['.', '..'],
+  compile_args: version_definition,
   dependencies: serve_deps,
 )
