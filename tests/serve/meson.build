@@ -11,4 +11,34 @@ rig = declare_dependency(
   dependencies: [support, gtest_main, serve_dep],
 )
 
-executable('soak_test', 'soak_test.cpp', dependencies: rig, override_options: quick, build_by_default: false)
+serve_test = executable(
+  'serve_test',
+  'cameras_test.cpp',
+  'operation_test.cpp',
+  'parts_test.cpp',
+  dependencies: rig,
+  override_options: quick,
+)
+
+# These mostly wait, so they are runs of their own that meson can start side by side.
+if get_option('b_sanitize') == 'none'
+  serve_runs = {'serve-cameras': 'Cameras.*', 'serve': '-Cameras.*'}
+else
+  serve_runs = {'serve': '-Cameras.Real*:Cameras.Every*:Outages.ANew*:Operation.Check*:Timeline.Keeps*'}
+endif
+foreach name, filter : serve_runs
+  test(
+    name,
+    serve_test,
+    args: '--gtest_filter=' + filter,
+    depends: program,
+    env: {'TOOLS_DIR': tools_dir, 'LSAN_OPTIONS': leak_suppressions},
+    priority: 1,
+    timeout: 900,
+  )
+endforeach
+
+# Built on request: see scripts/test-deployment.sh and docs/serve-figures.md.
+foreach name : ['neighbours_test', 'soak_test']
+  executable(name, name + '.cpp', dependencies: rig, override_options: quick, build_by_default: false)
+endforeach

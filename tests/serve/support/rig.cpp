@@ -120,7 +120,7 @@ std::unique_ptr<Process> Rig::record_by_gstreamer(const std::string& url, const 
 std::vector<double> Rig::beep_offsets_in(const std::string& file) const {
   const std::string found = run("command ffmpeg -nostdin -nostats -copyts -i " + file +
                                 " -vf blackdetect=d=0.1,metadata=print:key=lavfi.black_start"
-                                " -af silencedetect=n=0.25:d=1 -f null -");
+                                " -af silencedetect=n=0.15:d=1 -f null -");
   // The filters print six digits, which after half an hour is to the nearest 10 ms.
   std::vector<double> offsets;
   const auto beeps = lines_after(found, "silence_end: ");

@@ -18,6 +18,10 @@ AudioFormat sound_of(const TrackFormat& format);
 // An empty frame that describes interleaved floats.
 media::AudioFrame float_frame(const AudioFormat& format);
 
+// Bits per sample, or 0 unless `encoding` is G.726.
+int g726_bits(const std::string& encoding);
+bool is_big_endian_g726(const std::string& encoding, G726Order order);
+
 class AudioDecoder {
  public:
   using Sink = std::function<void(const AVFrame&)>;

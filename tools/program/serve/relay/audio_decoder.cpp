@@ -52,22 +52,9 @@ int number_in(const TrackFormat& format, const char* name) {
   return std::atoi(format.parameter(name).substr(0, 6).c_str());
 }
 
-// 0 unless `encoding` is G.726.
-int g726_bits(const std::string& encoding) {
-  for (const int bits : {2, 3, 4, 5}) {
-    const std::string name = "G726-" + std::to_string(8 * bits);
-    if (encoding == name || encoding == "AAL2-" + name) {
-      return bits;
-    }
-  }
-  return encoding == "G726" ? 4 : 0;
-}
-
 AVCodecID codec_of(const std::string& encoding, G726Order order) {
   if (g726_bits(encoding) > 0) {
-    const bool big =
-        order == G726Order::kAsAnnounced ? encoding.starts_with("AAL2") : order == G726Order::kBig;
-    return big ? AV_CODEC_ID_ADPCM_G726 : AV_CODEC_ID_ADPCM_G726LE;
+    return is_big_endian_g726(encoding, order) ? AV_CODEC_ID_ADPCM_G726 : AV_CODEC_ID_ADPCM_G726LE;
   }
   const std::map<std::string, AVCodecID> codecs{
       {"PCMA", AV_CODEC_ID_PCM_ALAW},   {"PCMU", AV_CODEC_ID_PCM_MULAW},
@@ -81,6 +68,20 @@ AVCodecID codec_of(const std::string& encoding, G726Order order) {
 }
 
 }  // namespace
+
+int g726_bits(const std::string& encoding) {
+  for (const int bits : {2, 3, 4, 5}) {
+    const std::string name = "G726-" + std::to_string(8 * bits);
+    if (encoding == name || encoding == "AAL2-" + name) {
+      return bits;
+    }
+  }
+  return encoding == "G726" ? 4 : 0;
+}
+
+bool is_big_endian_g726(const std::string& encoding, G726Order order) {
+  return order == G726Order::kAsAnnounced ? encoding.starts_with("AAL2") : order == G726Order::kBig;
+}
 
 AudioFormat sound_of(const TrackFormat& format) {
   if (format.encoding == "G722") {

@@ -21,7 +21,10 @@ double duration_of(const AVFrame& frame) {
 }  // namespace
 
 Microphone::Microphone(const TrackFormat& format, G726Order order, Timeline& timeline)
-    : payload_type_(format.payload_type), decoder_(format, order), timeline_(timeline) {}
+    : payload_type_(format.payload_type),
+      decoder_(format, order),
+      second_reading_(format, order),
+      timeline_(timeline) {}
 
 bool Microphone::add(const RtpPacket& packet, double arrival_s) {
   // Stays set if the packet is dropped.
@@ -51,6 +54,10 @@ bool Microphone::add(const RtpPacket& packet, double arrival_s) {
   if (arrival_s < distrusted_until_s_) {
     waiting_.clear();
     throw std::runtime_error("its packets' lengths do not fit the announced codec");
+  }
+  if (second_reading_.is_likelier(packet, *waiting_.back().frame)) {
+    waiting_.clear();
+    throw std::runtime_error(second_reading_.advice());
   }
   sound_is_missing_ = false;
   return true;

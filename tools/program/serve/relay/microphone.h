@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "serve/relay/audio_path.h"
+#include "serve/relay/second_reading.h"
 #include "serve/relay/timeline.h"
 
 namespace speechprivacy::serve {
@@ -39,6 +40,7 @@ class Microphone {
 
   int payload_type_;
   AudioDecoder decoder_;
+  SecondReading second_reading_;
   Timeline& timeline_;
   std::vector<Decoded> waiting_;
   std::optional<double> first_arrival_s_;

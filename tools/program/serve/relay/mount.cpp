@@ -66,8 +66,9 @@ void Mount::deliver(std::vector<Unit>& units, const TimelinePosition& position, 
   position_ = position;
   delay_s_ = delay_s;
   for (Unit& unit : units) {
+    awaits_key_ &= !unit.key;
     // A new connection's audio may overlap the last one's.
-    if (unit.track == kAudio && unit.time_s <= latest_audio_s_) {
+    if (unit.track == kAudio ? unit.time_s <= latest_audio_s_ : awaits_key_) {
       continue;
     }
     latest_audio_s_ = unit.track == kAudio ? unit.time_s : latest_audio_s_;
@@ -120,9 +121,7 @@ void Mount::interrupt() {
   const std::scoped_lock lock(mutex_);
   recent_.clear();
   recent_bytes_ = 0;
-  for (Member& member : members_) {
-    member.awaits_key = true;
-  }
+  awaits_key_ = true;
 }
 
 void Mount::report() {

@@ -88,6 +88,7 @@ class Mount {
   TimelinePosition position_;
   double delay_s_ = 0;
   double latest_audio_s_ = 0;
+  bool awaits_key_ = true;
   std::array<Counters, kTracks> counters_;
   std::vector<Member> members_;
   // Everything since the latest keyframe, or nothing.

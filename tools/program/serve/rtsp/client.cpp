@@ -149,7 +149,7 @@ Message RtspClient::request(GstRTSPMethod method, const std::string& url, const 
                       std::to_string(status()) + " " + (meaning != nullptr ? meaning : ""),
                   status());
   }
-  has_logged_in_ |= sends_login_ && method != GST_RTSP_OPTIONS;
+  has_logged_in_ = sends_login_;
   return response;
 }
 
