@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Debian 12 packages for the given uses: build, demo, test, lint, python.
+# Installs Debian 12 packages for the given uses: build, demo, test, deployment, lint, python.
 set -euo pipefail
 
 packages=()
@@ -10,17 +10,18 @@ for use in "$@"; do
         libeigen3-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good libavformat-dev libavcodec-dev
         libswresample-dev libcli11-dev nlohmann-json3-dev libcairo2-dev fonts-dejavu-core
-        ladspa-sdk) ;;
+        ladspa-sdk libgstrtspserver-1.0-dev libsoup-3.0-dev libtomlplusplus-dev glib-networking) ;;
     demo) packages+=(sox pocketsphinx-testdata) ;;
     test)
       packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
-        pocketsphinx-testdata asterisk-core-sounds-en-wav libgstrtspserver-1.0-dev
+        pocketsphinx-testdata asterisk-core-sounds-en-wav curl openssl
         gstreamer1.0-plugins-bad python3-gi gir1.2-gstreamer-1.0) ;;
+    deployment) packages+=(chromium systemd) ;;
     lint) packages+=(git clang-format clang-tidy) ;;
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
         asterisk-moh-opsound-g722 time) ;;
-    *) echo "unknown use '$use': choose from build, demo, test, lint, python" >&2; exit 2 ;;
+    *) echo "unknown use '$use': choose from build, demo, test, deployment, lint, python" >&2; exit 2 ;;
   esac
 done
 

@@ -8,11 +8,12 @@
 namespace speechprivacy::serve {
 namespace {
 
+constexpr const char* kClosed = "the camera closed the connection";
 constexpr double kReorderPatienceS = 0.08;
 constexpr int kUdpBufferBytes = 2 << 20;
 // The most that still fits a frame of an RTSP connection.
 constexpr std::size_t kLargestDatagramBytes = 65535;
-constexpr int kDatagramsPerTurn = 256;
+constexpr int kPacketsPerTurn = 256;
 // With more than this in one read, the socket's buffer may be holding the camera up.
 constexpr gssize kBusyReadBytes = 48 << 10;
 
@@ -108,6 +109,9 @@ void CameraLink::play(Receiver receiver) {
     take_frame(channel, bytes, now_s());
   };
   client_.request(GST_RTSP_PLAY, resolve(offer_.control), {{GST_RTSP_HDR_RANGE, "npt=0.000-"}});
+  if (client_.uses_tls()) {
+    watch_tls();
+  }
   gst_rtsp_connection_reset_timeout(client_.connection());
   const auto allowed_us = gst_rtsp_connection_next_timeout_usec(client_.connection());
   keep_alive_interval_s_ = std::clamp(static_cast<double>(allowed_us) / 2e6, 0.5, 25.0);
@@ -128,7 +132,7 @@ bool CameraLink::receive(double timeout_s) {
   }
   poll(sockets.data(), sockets.size(), static_cast<int>(1000 * timeout_s));
   // TLS may hold bytes that the socket no longer shows.
-  bool more = (sockets[0].revents != 0 || client_.uses_tls()) && read_connection();
+  bool more = tls_watch_ ? read_tls() : sockets[0].revents != 0 && read_connection();
   for (int index = 0; index < 2 * kTracks; ++index) {
     more |= sockets[1 + index].revents != 0 && read_datagrams(Track(index / 2), index % 2 != 0);
   }
@@ -146,31 +150,59 @@ bool CameraLink::receive(double timeout_s) {
 bool CameraLink::read_connection() {
   const std::span<std::uint8_t> room = deinterleaver_.room();
   g_autoptr(GError) error = nullptr;
-  gssize count = 0;
-  if (client_.uses_tls()) {
-    GIOStream* tls = G_IO_STREAM(gst_rtsp_connection_get_tls(client_.connection(), nullptr));
-    count = g_pollable_stream_read(g_io_stream_get_input_stream(tls), room.data(), room.size(),
-                                   FALSE, nullptr, &error);
-  } else {
-    count = g_socket_receive_with_blocking(client_.socket(), reinterpret_cast<char*>(room.data()),
-                                           room.size(), FALSE, nullptr, &error);
-  }
+  const gssize count = g_socket_receive_with_blocking(
+      client_.socket(), reinterpret_cast<char*>(room.data()), room.size(), FALSE, nullptr, &error);
   if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK)) {
     return false;
   }
   if (count <= 0) {
-    throw std::runtime_error(count == 0 ? "the camera closed the connection" : error->message);
+    throw std::runtime_error(count == 0 ? kClosed : error->message);
   }
   const double arrival_s = now_s();
   deinterleaver_.consume(
       count, [&](int channel, ByteView bytes) { take_frame(channel, bytes, arrival_s); },
       [&](std::string_view text) { take_message(text); });
-  return client_.uses_tls() || count >= kBusyReadBytes;
+  return count >= kBusyReadBytes;
+}
+
+// GStreamer does not give out a client's TLS stream, so that is read a message at a time.
+void CameraLink::watch_tls() {
+  GstRTSPWatchFuncs callbacks{};
+  callbacks.message_received = [](GstRTSPWatch*, GstRTSPMessage* message, gpointer self) {
+    std::swap(*(static_cast<CameraLink*>(self)->tls_message_ = new_message()), *message);
+    return GST_RTSP_OK;
+  };
+  callbacks.closed = [](GstRTSPWatch*, gpointer self) {
+    static_cast<CameraLink*>(self)->tls_closed_ = true;
+    return GST_RTSP_OK;
+  };
+  tls_context_.reset(g_main_context_new());
+  tls_watch_.reset(gst_rtsp_watch_new(client_.connection(), &callbacks, this, nullptr));
+  gst_rtsp_watch_attach(tls_watch_.get(), tls_context_.get());
+}
+
+bool CameraLink::read_tls() {
+  for (int turn = 0; turn < kPacketsPerTurn; ++turn) {
+    if (!g_main_context_iteration(tls_context_.get(), FALSE)) {
+      return false;
+    }
+    if (tls_closed_) {
+      throw std::runtime_error(kClosed);
+    }
+    const Message message = std::move(tls_message_);
+    if (message && message->type == GST_RTSP_MESSAGE_DATA) {
+      take_frame(message->type_data.data.channel, body_of(*message), now_s());
+    } else if (message && message->type == GST_RTSP_MESSAGE_RESPONSE &&
+               message->type_data.response.code == GST_RTSP_STS_UNAUTHORIZED) {
+      client_.take_challenge(*message);
+    }
+  }
+  return true;
 }
 
 bool CameraLink::read_datagrams(Track track, bool is_rtcp) {
   const int socket = g_socket_get_fd(inlets_[track].udp->sockets[is_rtcp ? 1 : 0].get());
-  for (int turn = 0; turn < kDatagramsPerTurn; ++turn) {
+  for (int turn = 0; turn < kPacketsPerTurn; ++turn) {
     sockaddr_storage from{};
     socklen_t from_size = sizeof from;
     const ssize_t count = recvfrom(socket, datagram_.data(), datagram_.size(), MSG_DONTWAIT,

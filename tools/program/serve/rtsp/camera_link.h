@@ -49,6 +49,8 @@ class CameraLink {
   std::string resolve(const std::string& control) const;
   void set_up_over(Transport transport, Track track, const std::string& url);
   bool read_connection();
+  void watch_tls();
+  bool read_tls();
   bool read_datagrams(Track track, bool is_rtcp);
   void take_frame(int channel, ByteView bytes, double arrival_s);
   void take(Track track, bool is_rtcp, ByteView bytes, double arrival_s);
@@ -68,6 +70,10 @@ class CameraLink {
   Deinterleaver deinterleaver_;
   Owned<GInetAddress> camera_ip_;
   Bytes datagram_;
+  Owned<GMainContext, g_main_context_unref> tls_context_;
+  Watch tls_watch_;
+  Message tls_message_;
+  bool tls_closed_ = false;
 };
 
 }  // namespace speechprivacy::serve
