@@ -238,6 +238,21 @@ TEST(Packets, OfRandomBytesAreForwardedAsVideoAndSurvivedAsAudio) {
   }
 }
 
+TEST(Packets, OfG726ShowTheirBitOrder) {
+  for (const int bits : {2, 4}) {
+    for (const std::string codec : {"g726", "g726le"}) {
+      BitOrder order(bits);
+      const auto& packets =
+          test::audio_clip(codec + " -code_size " + std::to_string(bits), 8000).packets;
+      for (std::size_t index = 0; index < 8 * packets.size(); ++index) {
+        order.add(packets[index % packets.size()].payload);
+        ASSERT_NE(order.is_big(), codec != "g726") << codec << bits << " at " << index;
+      }
+      EXPECT_TRUE(order.is_big().has_value()) << codec << bits;
+    }
+  }
+}
+
 TEST(Timeline, RunsOnWhenTheCamerasClockJumps) {
   Timeline timeline({}, 90000, 8000);
   double last_s = timeline.place_video(0, 100);

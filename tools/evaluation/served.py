@@ -35,7 +35,7 @@ LARGEST_SHIFT = RATE // 5
 class Codec:
     encoder: str
     container: str
-    # How the encoded file is read for sending, which may be a lie.
+    # How to read a file that has no header.
     sent_as: str = ""
     settings: str = ""
 
@@ -46,7 +46,7 @@ CODECS = {
     "G.726, wrong order": Codec(
         "g726le -b:a 32k -ar 8000", "g726le", "-f g726le -code_size 4", 'g726_order = "big"'
     ),
-    "µ-law sent as A-law": Codec("pcm_mulaw -ar 8000", "mulaw", "-f alaw -ar 8000"),
+    "G.726": Codec("g726le -b:a 32k -ar 8000", "g726le", "-f g726le -code_size 4"),
 }
 
 

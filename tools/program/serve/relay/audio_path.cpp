@@ -22,6 +22,7 @@ constexpr double kLongestFarOffS = 1;
 AudioPath::AudioPath(const TrackFormat& output, const PrivacySettings& settings, UnitSink sink)
     : output_(output),
       format_(sound_of(output)),
+      settings_(settings),
       sink_(std::move(sink)),
       converter_(float_frame(format_)),
       filter_(format_, settings, 0,
@@ -70,6 +71,12 @@ void AudioPath::steer(double error_s, double frame_s, double tolerance_s) {
     const double stretch =
         std::clamp(mean_error_s_ / kCorrectionS, -kLargestStretch, kLargestStretch);
     converter_.stretch(steering_ ? static_cast<int>(samples_in(stretch)) : 0, format_.rate_hz);
+  }
+}
+
+void AudioPath::set_muted(bool muted) {
+  if (std::exchange(muted_, muted) != muted) {
+    filter_.set_settings(muted ? PrivacySettings{Mode::kMute, GateMode::kAlways} : settings_);
   }
 }
 

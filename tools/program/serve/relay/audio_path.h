@@ -21,6 +21,8 @@ class AudioPath {
   // `time_s` is where the frame belongs. Small errors are resampled away, and lasting ones beyond
   // `tolerance_s` are mended with a break.
   void add(const AVFrame& frame, double time_s, double tolerance_s);
+  // Silences what comes out from now on, whatever the filter hears.
+  void set_muted(bool muted);
   // The next frame does not follow on: it is `gap_s` later, or earlier.
   void add_break(double gap_s);
   // For want of sound. The next frame then starts at its own time.
@@ -39,6 +41,7 @@ class AudioPath {
 
   TrackFormat output_;
   AudioFormat format_;
+  PrivacySettings settings_;
   UnitSink sink_;
   media::Converter converter_;
   PrivacyFilter filter_;
@@ -48,6 +51,7 @@ class AudioPath {
   // Of the next sample to enter the filter, on the stream's timeline.
   std::int64_t position_ = 0;
   std::int64_t to_skip_ = 0;
+  bool muted_ = false;
   bool flowing_ = false;
   bool steering_ = false;
   double mean_error_s_ = 0;

@@ -55,10 +55,12 @@ bool Microphone::add(const RtpPacket& packet, double arrival_s) {
     waiting_.clear();
     throw std::runtime_error("its packets' lengths do not fit the announced codec");
   }
-  if (second_reading_.is_likelier(packet, *waiting_.back().frame)) {
+  const SecondReading::Verdict verdict = second_reading_.judge(packet, *waiting_.back().frame);
+  if (verdict == SecondReading::Verdict::kMisread) {
     waiting_.clear();
     throw std::runtime_error(second_reading_.advice());
   }
+  waiting_.back().muted = verdict == SecondReading::Verdict::kMayHoldSpeech;
   sound_is_missing_ = false;
   return true;
 }
@@ -85,6 +87,7 @@ void Microphone::feed(AudioPath& path, double now_s, double tolerance_s) {
         each.after_break && std::abs(gap_s) > kShortestGapS) {
       path.add_break(gap_s);
     }
+    path.set_muted(each.muted);
     path.add(*each.frame, timeline_.place_audio(each.start_s), tolerance_s);
     fed_until_s_ = each.start_s + duration_of(*each.frame);
   }

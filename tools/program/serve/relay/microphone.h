@@ -34,6 +34,7 @@ class Microphone {
     // On the audio's own clock.
     double start_s;
     bool after_break = false;
+    bool muted = false;
   };
 
   bool has_slipped(double step_s, double arrival_s);

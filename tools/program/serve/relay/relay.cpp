@@ -124,7 +124,7 @@ void Relay::take_audio(const RtpPacket& packet, double arrival_s) {
     }
   } catch (const std::exception& error) {
     ++dropped_audio_packets_;
-    audio_fault_ = label_of(input_[kAudio]) + " is dropped: " + error.what();
+    note_audio_fault(label_of(input_[kAudio]) + " is dropped: " + error.what());
     return warn_once("audio " + audio_fault_);
   }
   latest_s_[kAudio] = arrival_s;
@@ -197,6 +197,13 @@ void Relay::warn_once(const std::string& text) {
   constexpr std::size_t kMostWarnings = 16;
   if (warnings_.size() < kMostWarnings && warnings_.insert(text).second) {
     log(config_.path, text);
+  }
+}
+
+// Single bad packets are no fault of the stream's health.
+void Relay::note_audio_fault(const std::string& fault) {
+  if (std::exchange(audio_fault_, fault) != fault && covering_) {
+    set_audio_problem(fault);
   }
 }
 

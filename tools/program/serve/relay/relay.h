@@ -47,6 +47,7 @@ class Relay {
   void hold(Unit&& unit, double due_s);
   void release(double now_s);
   void warn_once(const std::string& text);
+  void note_audio_fault(const std::string& fault);
   void set_audio_problem(const std::string& problem);
 
   const StreamConfig& config_;
