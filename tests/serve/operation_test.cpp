@@ -106,9 +106,9 @@ TEST_F(Operation, AReloadTouchesOnlyWhatHasChanged) {
 
   tables_["changed"] += "mode = 'mute'\ngate = 'always'";
   tables_.erase("removed");
-  add_camera("added", {{h264(), pcma()}});
+  add_camera("Küche", {{h264(), pcma()}});
   EXPECT_EQ(reload(), "done");
-  EXPECT_TRUE(watch("added").await_more(0.1));
+  EXPECT_TRUE(Probe(url("K%C3%BCche")).await_more(0.1));
   EXPECT_TRUE(eventually([&] { return !probes_.at("removed")->seen().end.empty(); }));
   const Probe& changed = *probes_.at("changed");
   ASSERT_TRUE(changed.await_more(2));

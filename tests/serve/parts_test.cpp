@@ -75,6 +75,7 @@ TEST(Configuration, FaultsAreRefusedWithFileLineAndCauseButNoPassword) {
       {"password = “hunter2”", "4: typographic quotes"},
       {"password = 'hunter2'\npassword_file = 'x'", "5: give either"},
       {"password_file = 'absent'", "4: password_file: cannot read"},
+      {"# a\r# b\r", "4: the lines end in CR alone"},
       {"# caf\xE9", "4: this is not UTF-8"},
       {"sub_url = 'http://a:hunter2@b'", "4: sub_url: the address must start with rtsp"},
       {"sub_url = 'rtsp://a:hunter2'", "4: sub_url: the address has no valid host"},

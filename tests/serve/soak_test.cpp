@@ -46,7 +46,7 @@ class Soak : public Rig {
       watch(entry.first, options);
     }
     for (const auto& entry : probes_) {
-      ASSERT_TRUE(entry.second->await_more(0)) << entry.first;
+      ASSERT_TRUE(entry.second->await_more(0)) << entry.first << entry.second->seen().end;
     }
   }
 };
@@ -74,12 +74,15 @@ TEST_F(Soak, SoundStaysWithThePictureForHalfAnHour) {
   for (const auto& [file, viewer] : viewers) {
     viewer->wait();
     const std::vector<double> offsets = beep_offsets_in(file);
-    ASSERT_GT(offsets.size(), scaled(1800) / kLoopS - 3) << file;
+    EXPECT_GT(offsets.size(), scaled(1800) / kLoopS - 3) << file;
+    ASSERT_FALSE(offsets.empty()) << file;
     const auto [least, most] = std::ranges::minmax(offsets);
     std::printf("%-36s %zu beeps: first %+.0f, last %+.0f, all from %+.0f to %+.0f ms\n",
                 file.c_str(), offsets.size(), 1000 * offsets.front(), 1000 * offsets.back(),
                 1000 * least, 1000 * most);
-    EXPECT_LE(std::max(-least, most), 0.04) << file;
+    std::fflush(stdout);
+    EXPECT_EQ(std::ranges::count_if(offsets, [](double each) { return std::abs(each) > 0.04; }), 0)
+        << file;
   }
 }
 
@@ -114,9 +117,10 @@ TEST_F(Soak, ViewersRecoverWithinFiveSeconds) {
 
 TEST_F(Soak, AHundredCamerasLoseNoAudioAndDoNotGrow) {
   constexpr int kCameras = 100;
-  const ScriptedCamera source({{heavy_h264(), pcma()}});
+  const ScriptedCamera source({.tracks = {heavy_h264(), pcma()}, .batches = true});
   add_streams(source, kCameras);
   start();
+  ASSERT_TRUE(eventually([&] { return get("health") == "ok\n200"; }));
   watch_all(counting());
   const double started_s = steady_s();
   const double started_cpu_s = cpu_s(*server_);
@@ -227,6 +231,18 @@ TEST_F(Soak, RandomFaultsLetNoSpeechOutAndLeaveOthersAlone) {
               faults, heard_s, most_speech, resident_mb(*server_));
   EXPECT_EQ(steady.connections, 3);
   EXPECT_LT(most_speech, 0.5);
+}
+
+TEST_F(Soak, AViewerThatStopsReadingIsCutOffAlone) {
+  add_camera("lobby", {{video_clip("libx264 -preset ultrafast -qp 1", "1280x720"), pcma()}});
+  start();
+  Probe stalled(url("lobby"), counting());
+  ASSERT_TRUE(stalled.await_more(0));
+  stalled.stalled = true;
+  const Probe& other = watch("lobby", counting());
+  EXPECT_TRUE(logs("is disconnected: it does not keep up"));
+  EXPECT_TRUE(other.await_more(1));
+  EXPECT_EQ(other.seen().lost_packets + other.seen().audio_gaps, 0);
 }
 
 // Needs `mediamtx` on the path.

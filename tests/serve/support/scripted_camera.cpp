@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <list>
+#include <utility>
 
 #include "serve/support/process.h"
 
@@ -208,6 +209,7 @@ class ScriptedCamera::Session {
                  big_endian(sender.first_timestamp + ticks, 4) + std::string(8, '\0'));
       }
     }
+    write(std::exchange(batch_, ""));
     skips_ = false;
     return wait_s;
   }
@@ -249,7 +251,9 @@ class ScriptedCamera::Session {
       sendto(udp_, packet.data(), packet.size(), 0, reinterpret_cast<sockaddr*>(&address),
              sizeof address);
     } else {
-      write("$" + big_endian(sender.destination + rtcp, 1) + big_endian(packet.size(), 2) + packet);
+      batch_ +=
+          "$" + big_endian(sender.destination + rtcp, 1) + big_endian(packet.size(), 2) + packet;
+      write(script_.batches ? "" : std::exchange(batch_, ""));
     }
   }
 
@@ -272,6 +276,7 @@ class ScriptedCamera::Session {
   int nonce_ = 1;
   double asked_s_ = steady_s();
   std::string received_;
+  std::string batch_;
   std::vector<Sender> senders_;
   std::optional<double> started_s_;
 };

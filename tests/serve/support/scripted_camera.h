@@ -38,6 +38,8 @@ struct CameraScript {
   // Where in the loop each session starts.
   double start_s = 0;
   bool sends_reports = true;
+  // One write for a picture, not for each packet, which spares a machine that runs many.
+  bool batches = false;
   bool only_udp = false;
   // Every 50th packet is lost, every 7th comes after the next, and every 11th comes twice.
   bool bad_network = false;

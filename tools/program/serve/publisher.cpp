@@ -21,10 +21,11 @@ Publisher::Publisher(Endpoint server, std::string path, Mount& mount, Monitor& m
       retrier_([this](GCancellable* stop) { publish(stop); },
                [this](const std::string& cause) { note(cause); }) {}
 
-std::string Publisher::url_for(const std::string& path) const {
+std::string Publisher::url() const {
   const std::size_t query = std::min(server_.url.find('?'), server_.url.size());
   const std::string base = server_.url.substr(0, query);
-  return base + (base.ends_with('/') ? "" : "/") + path + server_.url.substr(query);
+  return base + (base.ends_with('/') ? "" : "/") +
+         take_text(g_uri_escape_string(path_.c_str(), "/", FALSE)) + server_.url.substr(query);
 }
 
 void Publisher::publish(GCancellable* stop) {
@@ -34,15 +35,14 @@ void Publisher::publish(GCancellable* stop) {
   }
   RtspClient client(server_, stop);
   client.connect();
-  const std::string url = url_for(path_);
-  client.request(GST_RTSP_ANNOUNCE, url, {}, write_sdp(path_, description.formats));
+  client.request(GST_RTSP_ANNOUNCE, url(), {}, write_sdp(path_, description.formats));
   for (const Track track : kBothTracks) {
     if (description.formats[track]) {
-      client.request(GST_RTSP_SETUP, url + "/" + control_of(track),
+      client.request(GST_RTSP_SETUP, url() + "/" + control_of(track),
                      {{GST_RTSP_HDR_TRANSPORT, interleaved_on(2 * track) + ";mode=record"}});
     }
   }
-  client.request(GST_RTSP_RECORD, url);
+  client.request(GST_RTSP_RECORD, url());
   forward(client, description, stop);
 }
 
@@ -94,8 +94,7 @@ void Publisher::forward(RtspClient& client, const Mount::Description& announced,
     }
     if (now_s() > keep_alive_s) {
       keep_alive_s += kKeepAliveS;
-      gst_rtsp_watch_send_message(watch.get(), new_request(GST_RTSP_OPTIONS, url_for(path_)).get(),
-                                  nullptr);
+      gst_rtsp_watch_send_message(watch.get(), new_request(GST_RTSP_OPTIONS, url()).get(), nullptr);
     }
   }
 }

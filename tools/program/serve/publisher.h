@@ -19,7 +19,7 @@ class Publisher {
  private:
   void publish(GCancellable* stop);
   void forward(RtspClient& client, const Mount::Description& announced, GCancellable* stop);
-  std::string url_for(const std::string& path) const;
+  std::string url() const;
   void note(const std::string& problem);
 
   Endpoint server_;

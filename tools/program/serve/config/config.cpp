@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kLargestFileBytes = 4 << 20;
 constexpr std::size_t kLongestPasswordBytes = 1024;
-constexpr std::size_t kLongestName = 64;
+constexpr long kLongestName = 60;
 constexpr int kHighestPort = 65535;
 constexpr int kHttpPortOffset = 1000;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -53,6 +53,8 @@ toml::table parse_file(const std::string& path) {
     std::string cause(error.description());
     if (holds("“") || holds("”") || holds("‘") || holds("’")) {
       cause = "typographic quotes cannot enclose text: type \" instead";
+    } else if (line.find('\r') < line.size() - 1) {
+      cause = "the lines end in CR alone: save the file with LF or CRLF";
     } else if (holds("pass") || holds("://")) {
       // The parser quotes what it stumbled over.
       cause = cause.substr(0, cause.find('\'')) + "… (text with \\ or \" goes in 'single quotes')";
@@ -61,16 +63,24 @@ toml::table parse_file(const std::string& path) {
   }
 }
 
+// Such a name needs no escaping in a header, a label, a file's name or a log.
+bool is_plain_name(const std::string& name) {
+  for (const char* at = name.c_str(); *at != '\0'; at = g_utf8_next_char(at)) {
+    const gunichar letter = g_utf8_get_char(at);
+    const bool joins = g_unichar_ismark(letter) || letter == '-' || letter == '_' || letter == '.';
+    if (!g_unichar_isalnum(letter) && (!joins || at == name.c_str())) {
+      return false;
+    }
+  }
+  return !name.empty() && g_utf8_strlen(name.c_str(), -1) <= kLongestName;
+}
+
 std::string read_name(Section& section, const char* key) {
   std::string name;
   section.read(key, name);
-  const auto allowed = [](char c) {
-    return g_ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  if (section.has(key) && (name.size() > kLongestName || !g_ascii_isalnum(name[0]) ||
-                           !std::ranges::all_of(name, allowed))) {
-    section.refuse(key, key + std::string(" must start with a letter or digit and have at most 64 "
-                                          "of A-Z, a-z, 0-9, '-', '_' and '.'"));
+  if (section.has(key) && !is_plain_name(name)) {
+    section.refuse(key, key + std::string(" must start with a letter or digit, and have at most 60 "
+                                          "letters, digits, '-', '_' and '.'"));
   }
   return name;
 }
@@ -186,6 +196,10 @@ std::vector<Account> read_accounts(std::vector<Section>& viewers,
     read_password(section, account.login.password);
     section.read("cameras", account.cameras);
     finish(section, {"user"});
+    // Clients disagree on how to encode any other.
+    if (!g_str_is_ascii(account.login.user.c_str())) {
+      section.refuse("user", "a viewer's user name must be in ASCII");
+    }
     if (account.login.password.empty()) {
       section.refuse("password", "a viewer needs a password or a password_file that is not empty");
     }
