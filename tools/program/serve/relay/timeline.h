@@ -37,18 +37,38 @@ class TrackClock {
   // Our clock less the track's. The network only ever adds delay, so the least of late counts.
   double lag_s() const { return std::min(least_lag_s_, earlier_least_lag_s_); }
 
-  void take(const SenderReport& report) { report_ = report; }
-
-  // The camera's wall clock less the track's.
-  std::optional<double> wall_offset_s() const {
-    return started_ && report_ ? std::optional(report_->ntp_s - seconds_at(report_->timestamp))
-                               : std::nullopt;
+  void take(const SenderReport& report) {
+    const double span_s = report_ ? report.ntp_s - report_->ntp_s : 0;
+    if (report_ && std::abs(span_s) < kShortestReportSpanS) {
+      return;
+    }
+    drift_.reset();
+    if (report_) {
+      const double ticked_s = seconds_at(report.timestamp) - seconds_at(report_->timestamp);
+      const double drift = span_s / ticked_s - 1;
+      drift_ = std::abs(drift) < kLargestDrift ? std::optional(drift) : std::nullopt;
+    }
+    report_ = report;
   }
+
+  // The camera's wall clock less the track's, at the latest packet.
+  std::optional<double> wall_offset_s() const {
+    if (!started_ || !report_) {
+      return std::nullopt;
+    }
+    const double reported_s = seconds_at(report_->timestamp);
+    return report_->ntp_s - reported_s + drift_.value_or(0) * (seconds_at(timestamp_) - reported_s);
+  }
+
+  // Whether two reports have shown how that changes.
+  bool knows_drift() const { return report_ && drift_; }
 
  private:
   static constexpr double kLongestJumpS = 3;
   static constexpr double kWindowS = 1;
   static constexpr int kFewestInWindow = 10;
+  static constexpr double kShortestReportSpanS = 2;
+  static constexpr double kLargestDrift = 0.02;
 
   double seconds_at(std::uint32_t timestamp) const {
     return static_cast<double>(ticks_ + static_cast<std::int32_t>(timestamp - timestamp_)) /
@@ -75,6 +95,7 @@ class TrackClock {
   double window_start_s_ = 0;
   int in_window_ = 0;
   std::optional<SenderReport> report_;
+  std::optional<double> drift_;
 };
 
 // Where a stream's timeline stands, so that the next connection can carry it on.
@@ -85,8 +106,8 @@ struct TimelinePosition {
 };
 
 // Puts one connection's tracks on the stream's timeline. That runs with the video's clock, so that
-// pictures keep their intervals, or else with ours. Audio is placed by when it arrives, which
-// follows a drifting clock, and that is corrected by the camera's sender reports.
+// pictures keep their intervals, or else with ours. Audio is placed by the camera's sender
+// reports, and by when it arrives while those are missing or wrong.
 class Timeline {
  public:
   Timeline(const TimelinePosition& position, int video_hz, int audio_hz)
@@ -128,16 +149,18 @@ class Timeline {
   void forget_audio() { audio_ = TrackClock(audio_.clock_hz()); }
 
   void take(Track track, const SenderReport& report, double arrival_s) {
-    // An old report of the audio's would undo what arrivals have shown of its drift since.
-    if (track == kAudio || !video_.wall_offset_s()) {
-      reports_rule_until_s_ = arrival_s + kReportsRuleS;
-    }
+    const bool completes_pair = !video_.wall_offset_s();
     (track == kVideo ? video_ : audio_).take(report);
+    // One report holds only briefly, since the audio's clock may drift.
+    if (track == kAudio || completes_pair) {
+      reports_rule_until_s_ = arrival_s + (audio_.knows_drift() ? kLongestRuleS : kReportsRuleS);
+    }
   }
 
  private:
   static constexpr double kShortestOutageS = 0.04;
   static constexpr double kReportsRuleS = 1;
+  static constexpr double kLongestRuleS = 20;
   // Reports that contradict the arrivals by more are wrong, as those of many cameras are.
   static constexpr double kLargestBiasS = 1;
 
