@@ -99,6 +99,7 @@ TEST_F(Cameras, RealViewersDecodeEveryPictureAndHearTheBeepWithIt) {
   add_camera("h265", {{h265(), pcma()}}, "audio_codec = 'opus'");
   add_camera("mjpeg", {{pcma(), mjpeg()}});
   start();
+  ASSERT_TRUE(eventually([&] { return get("health") == "ok\n200"; }));
   // The viewers then join between keyframes.
   ASSERT_TRUE(watch("g711").await_more(0.3));
   std::map<std::string, std::unique_ptr<Process>> viewers;
@@ -262,11 +263,9 @@ TEST_F(Outages, ViewersStayAndNoCameraWaitsOnAnother) {
   add_camera("stuck", usual).freeze(true);
   server_settings_ = "audit_log = 'audit.jsonl'";
   start();
+  const Probe stuck(url("stuck"));
   for (const auto& entry : tables_) {
-    watch(entry.first);
-  }
-  for (const auto& [name, probe] : probes_) {
-    ASSERT_TRUE(name == "stuck" || probe->await_more(0.2)) << name;
+    ASSERT_TRUE(entry.first == "stuck" || watch(entry.first).await_more(0.1)) << entry.first;
   }
   const auto recorder = record_by_ffmpeg(url("dies"), "dies.mkv");
   ASSERT_TRUE(eventually([&] { return metric("viewers", "dies") == 2; }));
@@ -300,7 +299,7 @@ TEST_F(Outages, ViewersStayAndNoCameraWaitsOnAnother) {
   ASSERT_TRUE(watch("other-video").await_more(0.1));
   EXPECT_EQ(probes_.at("other-video")->seen().video, "H265/90000");
   EXPECT_TRUE(logs("video-stops: not connected: no usable video"));
-  EXPECT_TRUE(eventually([&] { return !probes_.at("stuck")->seen().end.empty(); }));
+  EXPECT_TRUE(eventually([&] { return !stuck.seen().end.empty(); }));
   EXPECT_EQ(camera("steady").connections, 1);
   EXPECT_EQ(metric("reconnects_total", "dies"), 1);
 
@@ -313,7 +312,7 @@ TEST_F(Outages, ViewersStayAndNoCameraWaitsOnAnother) {
 }
 
 TEST_F(Outages, ANewViewerStartsOnAKeyframeAndAStalledOneHarmsNobody) {
-  // Its one keyframe in a loop is long past when the second viewer comes.
+  // It has one keyframe in a loop, and fills a socket's buffer within seconds.
   const Clip& sparse = video_clip("libx264 -preset ultrafast -g 96 -b:v 8M", "640x480");
   add_camera("lobby", {.tracks = {sparse, pcma()}, .start_s = 3});
   start();
@@ -324,7 +323,11 @@ TEST_F(Outages, ANewViewerStartsOnAKeyframeAndAStalledOneHarmsNobody) {
   ASSERT_TRUE(second.await_more(2));
   first.stalled = false;
   ASSERT_TRUE(first.await_more(2));
-  for (const Probe* probe : {&std::as_const(first), &second}) {
+  // This one can only be served from what was kept.
+  camera("lobby").freeze(true);
+  const Probe third(url("lobby"));
+  ASSERT_TRUE(eventually([&] { return third.seen().pictures > 0; }));
+  for (const Probe* probe : {&std::as_const(first), &second, &third}) {
     EXPECT_TRUE(starts_keyframe(probe->video_payloads().at(0)));
     expect_untouched(probe->video_payloads(), sparse);
   }

@@ -112,9 +112,11 @@ TEST_F(Operation, AReloadTouchesOnlyWhatHasChanged) {
   EXPECT_TRUE(eventually([&] { return !probes_.at("removed")->seen().end.empty(); }));
   const Probe& changed = *probes_.at("changed");
   ASSERT_TRUE(changed.await_more(2));
-  const Signal sound = changed.sound();
-  // A-law has no zero, and its smallest value is 8 of 32768.
-  EXPECT_LT(rms_of(slice(sound, sound.size() - kRate / 2, sound.size())), 3e-4);
+  EXPECT_TRUE(eventually([&] {
+    const Signal sound = changed.sound();
+    // A-law has no zero, and its smallest value is 8 of 32768.
+    return rms_of(slice(sound, sound.size() - kRate, sound.size())) < 3e-4;
+  }));
   EXPECT_TRUE(probes_.at("same")->await_more(0.1));
   EXPECT_EQ(camera("same").connections, 1);
   EXPECT_EQ(camera("changed").connections, 2);

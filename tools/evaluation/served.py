@@ -41,7 +41,7 @@ class Codec:
 
 
 CODECS = {
-    "G.711": Codec("pcm_alaw -ar 8000", "wav"),
+    "G.711": Codec("pcm_alaw -ar 8000 -af aresample=8000,asetnsamples=160", "nut"),
     "AAC": Codec("aac -b:a 48k", "mp4"),
     "G.726, wrong order": Codec(
         "g726le -b:a 32k -ar 8000", "g726le", "-f g726le -code_size 4", 'g726_order = "big"'

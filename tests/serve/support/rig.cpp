@@ -81,6 +81,7 @@ std::string Rig::url(const std::string& name, const std::string& login) const {
 }
 
 Probe& Rig::watch(const std::string& name, const Probe::Options& options) {
+  EXPECT_TRUE(logs(" " + name + ": connected to"));
   return *(probes_[name] = std::make_unique<Probe>(url(name), options));
 }
 

@@ -32,7 +32,7 @@ class Rig : public Workshop {
   std::string reload();
 
   std::string url(const std::string& name, const std::string& login = "") const;
-  // As a viewer of its own for each name.
+  // Once the camera is connected. Each name keeps its latest viewer in `probes_`.
   Probe& watch(const std::string& name, const Probe::Options& options = {});
   std::string get(const std::string& path, const std::string& options = "") const;
   // NaN if it is absent.
