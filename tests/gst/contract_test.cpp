@@ -53,6 +53,7 @@ Signal talk() { return slice(scene(0, 10).mixture(), kRate, samples_in(3)); }
 
 std::vector<GstClockTime> times_from(GstClockTime start, std::size_t samples) {
   std::vector<GstClockTime> times;
+  times.reserve(samples);
   for (std::size_t i = 0; i < samples; ++i) {
     times.push_back(start + time_of(i));
   }

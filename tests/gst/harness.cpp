@@ -116,9 +116,9 @@ Signal Harness::output() const {
   Signal signal(output_bytes_ / sizeof(float));
   float* next = signal.data();
   for (GstBuffer* buffer : buffers()) {
-    next += gst_buffer_extract(buffer, 0, next,
-                               gst_buffer_get_size(buffer) / sizeof(float) * sizeof(float)) /
-            sizeof(float);
+    const std::size_t values = gst_buffer_get_size(buffer) / sizeof(float);
+    gst_buffer_extract(buffer, 0, next, values * sizeof(float));
+    next += values;
   }
   return signal;
 }

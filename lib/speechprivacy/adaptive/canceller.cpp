@@ -15,7 +15,7 @@ constexpr int kLevelMs = 16;
 constexpr int kRounds = 3;
 
 template <class Iterator>
-void smooth(Iterator first, Iterator end, float rate) {
+void smooth(Iterator first, const Iterator& end, float rate) {
   float state = *first;
   for (; first != end; ++first) {
     *first = state += rate * (*first - state);

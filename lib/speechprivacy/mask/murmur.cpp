@@ -85,7 +85,10 @@ void Murmur::add_harmonics(const Voice& voice, Powers& powers) {
 bool Murmur::add_to(std::span<Bin> spectrum, bool on) {
   if (on) {
     fade_position_ = std::min(fade_position_ + 2, kFadeFrames);
-  } else if (fade_position_ == 0 || --fade_position_ == 0) {
+  } else if (fade_position_ > 0) {
+    --fade_position_;
+  }
+  if (fade_position_ == 0) {
     return false;
   }
   // The room smooths the voices so much that every second frame of them is enough.

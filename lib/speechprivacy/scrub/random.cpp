@@ -14,8 +14,10 @@ namespace {
 // Solves erf(x) = y by Newton's method. Such an x has variance one half when y is uniform.
 double inverse_erf(double y) {
   double x = 0;
-  for (double error = y; std::abs(error) > 1e-6; error = y - std::erf(x)) {
+  double error = y;
+  while (std::abs(error) > 1e-6) {
     x += error * std::exp(x * x) / (2 * std::numbers::inv_sqrtpi);
+    error = y - std::erf(x);
   }
   return x;
 }

@@ -16,7 +16,7 @@ void require_within(const char* what, int value, int lowest, int highest) {
 
 }  // namespace
 
-const AudioFormat& checked(const AudioFormat& format) {
+AudioFormat checked(const AudioFormat& format) {
   require_within("the sample rate", format.rate_hz, kMinRateHz, kMaxRateHz);
   require_within("the channel count", format.channels, 1, kMaxChannels);
   return format;

@@ -19,6 +19,6 @@ struct AudioFormat {
 };
 
 // Returns `format`, or throws std::invalid_argument naming the limit that it breaks.
-const AudioFormat& checked(const AudioFormat& format);
+AudioFormat checked(const AudioFormat& format);
 
 }  // namespace speechprivacy
