@@ -30,7 +30,7 @@ std::string Publisher::url() const {
 
 void Publisher::publish(GCancellable* stop) {
   const Mount::Description description = mount_.description();
-  if (description.formats == Formats()) {
+  if (!description.is_known()) {
     return g_usleep(1000 * kTurnMs);
   }
   RtspClient client(server_, stop);

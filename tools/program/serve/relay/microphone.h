@@ -49,7 +49,7 @@ class Microphone {
   double fed_until_s_ = 0;
   bool sound_is_missing_ = false;
   double slip_s_ = 0;
-  double latest_slip_s_ = -INFINITY;
+  double latest_slip_s_ = -HUGE_VAL;
   double distrusted_until_s_ = 0;
 };
 

@@ -32,6 +32,9 @@ class Mount {
     Formats formats;
     // Changes when viewers of the previous description could not go on.
     std::uint64_t generation = 0;
+
+    // False until the camera has answered once.
+    bool is_known() const { return formats[kVideo] || formats[kAudio]; }
   };
 
   // Where a new viewer's tracks begin.
@@ -42,7 +45,6 @@ class Mount {
 
   Mount();
 
-  // Without formats until the camera has answered once.
   Description description() const;
   std::size_t viewers() const;
   TimelinePosition position() const;

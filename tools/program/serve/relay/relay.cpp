@@ -159,7 +159,8 @@ void Relay::advance(double now_s) {
 
 void Relay::hold(Unit&& unit, double due_s) {
   held_bytes_ += unit.bytes;
-  held_[unit.track].push_back({due_s, std::move(unit)});
+  std::deque<Held>& queue = held_[unit.track];
+  queue.push_back({due_s, std::move(unit)});
 }
 
 void Relay::release(double now_s) {

@@ -149,7 +149,7 @@ void VideoPath::finish_picture() {
     for (const auto& entry : parameter_sets_) {
       picture_.add(entry.second, false);
     }
-    std::ranges::rotate(picture_.packets, picture_.packets.begin() + own);
+    std::rotate(picture_.packets.begin(), picture_.packets.begin() + own, picture_.packets.end());
   }
   has_slice_ = has_parameters_ = false;
   sink_(std::exchange(picture_, {}));

@@ -38,7 +38,7 @@ class VideoPath {
   // By NAL type, which is also the order that decoders want.
   std::map<int, Bytes> parameter_sets_;
   bool repeats_parameters_;
-  double latest_idr_s_ = -INFINITY;
+  double latest_idr_s_ = -HUGE_VAL;
 };
 
 }  // namespace speechprivacy::serve

@@ -105,7 +105,7 @@ std::string write_sdp(const std::string& title, const Formats& formats) {
   };
   for (const std::string& content : std::initializer_list<std::string>{
            "v=0", "o=- 0 0 IN IP4 0.0.0.0", "s=" + title, "c=IN IP4 0.0.0.0", "t=0 0",
-           "a=tool:speechprivacy " VERSION, "a=control:*", "a=range:npt=now-"}) {
+           std::string("a=tool:speechprivacy ") + VERSION, "a=control:*", "a=range:npt=now-"}) {
     line(content);
   }
   for (const Track track : kBothTracks) {

@@ -224,7 +224,7 @@ bool Viewer::select_stream(const std::string& path) {
 
 GstRTSPStatusCode Viewer::describe(const GstRTSPMessage& request) {
   const Mount::Description description = mount_->description();
-  if (description.formats == Formats()) {
+  if (!description.is_known()) {
     if (now_s() > idle_since_s_ + kLongestDescribeS) {
       return GST_RTSP_STS_SERVICE_UNAVAILABLE;
     }
