@@ -132,9 +132,9 @@ TEST_F(Cameras, RealViewersDecodeEveryPictureAndHearTheBeepWithIt) {
 }
 
 TEST_F(Cameras, OddTracksAreServedOrNamed) {
-  const Clip metadata =
+  static const Clip metadata =
       silent_track("m=application 0 RTP/AVP 107\r\na=rtpmap:107 vnd.onvif.metadata/90000\r\n");
-  const Clip talk_back = silent_track("m=audio 0 RTP/AVP 0\r\na=sendonly\r\n");
+  static const Clip talk_back = silent_track("m=audio 0 RTP/AVP 0\r\na=sendonly\r\n");
   const CameraTrack microphone(pcma());
   add_camera("video-only", {{h264()}});
   add_camera("audio-only", {{pcma()}});
@@ -196,7 +196,8 @@ TEST_F(Cameras, OddTracksAreServedOrNamed) {
 }
 
 TEST_F(Cameras, VideoFlowsWhateverGoesWrongWithTheAudio) {
-  Clip damaged = aac();
+  // Cameras play until the fixture is gone.
+  static Clip damaged = aac();
   for (Clip::Packet& packet : damaged.packets) {
     std::fill(packet.payload.begin() + 4, packet.payload.end(), 0x5A);
   }

@@ -24,7 +24,7 @@ serve_test = executable(
 if get_option('b_sanitize') == 'none'
   serve_runs = {'serve-cameras': 'Cameras.*', 'serve': '-Cameras.*'}
 else
-  serve_runs = {'serve': '-Cameras.Real*:Cameras.Every*:Outages.ANew*:Operation.Check*:Timeline.Keeps*'}
+  serve_runs = {'serve': 'Configuration.*:Packets.*:Outages.Viewers*:Operation.Accounts*:Cameras.Video*'}
 endif
 foreach name, filter : serve_runs
   test(
