@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 scripts/install-dependencies.sh build demo test lint python
 scripts/python-environment.sh &
 python_setup=$!
-[[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled
+# With the options of test.sh, which would otherwise compile everything again.
+[[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled -Dwerror=true
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 # Unlike older versions, this one skips the system's headers, which saves three quarters of the time.

@@ -25,6 +25,7 @@ bool starts_keyframe(const std::string& payload) {
 
 void expect_untouched(const std::vector<std::string>& payloads, const Clip& clip) {
   std::vector<std::string> sent;
+  sent.reserve(clip.packets.size());
   for (const Clip::Packet& packet : clip.packets) {
     sent.emplace_back(packet.payload.begin(), packet.payload.end());
   }

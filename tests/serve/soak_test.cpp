@@ -95,6 +95,7 @@ TEST_F(Soak, ViewersRecoverWithinFiveSeconds) {
   start();
   watch_all({});
   std::vector<std::jthread> trials;
+  trials.reserve(2 * outages_s.size());
   for (std::size_t index = 0; index < 2 * outages_s.size(); ++index) {
     trials.emplace_back([&, index] {
       const std::string name = "c" + std::to_string(index);
