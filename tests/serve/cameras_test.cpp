@@ -154,6 +154,7 @@ TEST_F(Cameras, OddTracksAreServedOrNamed) {
              {{h264(), CameraTrack(aac()).announced_as(
                            "m=audio 0 RTP/AVP 97\r\na=rtpmap:97 MPEG4-GENERIC/16000\r\n")}});
   add_camera("smuggler", {.tracks = {h264(), pcma()}, .smuggles = true});
+  add_camera("one-channel", {.tracks = {pcma(), h264()}, .shares_channels = true});
   add_camera("udp-only", {.tracks = {h264(), pcma()}, .only_udp = true, .bad_network = true});
   start();
   struct Expected {
@@ -180,6 +181,7 @@ TEST_F(Cameras, OddTracksAreServedOrNamed) {
   for (const auto& entry : cases) {
     watch(entry.first);
   }
+  EXPECT_TRUE(logs("would send audio on the video's channel"));
   ASSERT_TRUE(probes_.at("udp-only")->await_more(2.5));
   for (const auto& [name, expected] : cases) {
     SCOPED_TRACE(name);
@@ -211,8 +213,12 @@ TEST_F(Cameras, VideoFlowsWhateverGoesWrongWithTheAudio) {
   add_camera("g726-40", {{h264(), audio_clip("g726le -b:a 40k", 8000)}}, "g726_order = 'big'");
   add_camera("other-law",
              {{h264(), CameraTrack(audio_clip("pcm_mulaw", 8000)).announced_as(pcma().sdp, 8)}});
+  add_camera("g722-as-g711",
+             {{h264(),
+               CameraTrack(audio_clip("g722", 16000)).announced_as("m=audio 0 RTP/AVP 0\r\n", 0)}});
   start();
-  const std::map<std::string, std::string> faults{{"never", "the camera sends no audio"},
+  const std::map<std::string, std::string> faults{{"g722-as-g711", "sounds like G.722"},
+                                                  {"never", "the camera sends no audio"},
                                                   {"stops", "the camera sends no audio"},
                                                   {"other-type", "another payload type"},
                                                   {"aac-as-g711", "do not fit the announced codec"},

@@ -111,12 +111,16 @@ TEST(Configuration, AnyPasswordComesOutOfAnAddress) {
     std::string password;
     std::ranges::generate_n(std::back_inserter(password), 1 + round % 9,
                             [&] { return letters[random() % letters.size()]; });
+    // One that starts with digits and a slash would read as a port.
+    password.insert(0, "p");
     EXPECT_EQ(parse_endpoint("rtsp://me:" + password + "@[::1]:8554/a?b=c"),
               (Endpoint{"rtsp://[::1]:8554/a?b=c", "[::1]:8554", {"me", password}, ""}));
   }
   EXPECT_EQ(parse_endpoint("rtsp://me:a%40b@c").login.password, "a@b");
   EXPECT_EQ(parse_endpoint("rtsp://me:100%@c").login.password, "100%");
   EXPECT_EQ(parse_endpoint("rtsps://c/a@b").host, "c:322");
+  EXPECT_THROW(parse_endpoint("rtsp://c:554/password=a@b"), std::invalid_argument);
+  EXPECT_EQ(without_addresses("cannot read RTSP://me:secret@c: why"), "cannot read RTSP://... why");
 }
 
 TEST(Shards, EachCameraHasOneAndANewShardOnlyTakes) {

@@ -12,6 +12,7 @@
 #include "redact/command.h"
 #include "score.h"
 #include "serve/commands.h"
+#include "serve/config/endpoint.h"
 
 namespace speechprivacy {
 namespace {
@@ -139,7 +140,10 @@ int run(int argc, char** argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return program.exit(error) == 0 ? 0 : kMisused;
+    std::ostringstream complaint;
+    const int status = program.exit(error, std::cout, complaint);
+    std::cerr << serve::without_addresses(complaint.str());
+    return status == 0 ? 0 : kMisused;
   }
   if (redact_command->parsed()) {
     return redact::run(redact_options) ? 0 : kFailed;
@@ -161,7 +165,7 @@ int main(int argc, char** argv) {
   try {
     return speechprivacy::run(argc, argv);
   } catch (const std::invalid_argument& error) {
-    Console().say(std::string("error: ") + error.what());
+    Console().say("error: " + speechprivacy::serve::without_addresses(error.what()));
     return speechprivacy::kMisused;
   } catch (const std::exception& error) {
     Console().say(std::string("error: ") + error.what());

@@ -176,7 +176,9 @@ class ScriptedCamera::Session {
     if (port.empty() && script_.only_udp) {
       return "461 Unsupported Transport\r\n\r\n";
     }
-    const int first = std::stoi(port.empty() ? between(request, "interleaved=", "-") : port);
+    const int first = script_.shares_channels
+                          ? 0
+                          : std::stoi(port.empty() ? between(request, "interleaved=", "-") : port);
     camera_.tracks_set_up |= 1U << index;
     senders_.push_back({&script_.tracks.at(index), !port.empty(), first});
     const int timeout_s = script_.session_timeout_s > 0 ? script_.session_timeout_s : 60;

@@ -47,6 +47,8 @@ struct CameraScript {
   bool smuggles = false;
   // If set, a session ends this long after its last request, and each request gets a new nonce.
   int session_timeout_s = 0;
+  // Every track gets the first interleaved channels.
+  bool shares_channels = false;
 };
 
 inline constexpr std::string_view kStowaway = "STOWAWAY";

@@ -49,6 +49,7 @@ toml::table parse_file(const std::string& path) {
     for (auto left = number; left > 0; --left) {
       std::getline(lines, line);
     }
+    line = take_text(g_ascii_strdown(line.c_str(), -1));
     const auto holds = [&](const char* part) { return line.find(part) != std::string::npos; };
     std::string cause(error.description());
     if (holds("“") || holds("”") || holds("‘") || holds("’")) {

@@ -23,6 +23,11 @@ Login take_login(std::string& rest) {
   if (at == std::string::npos || rest.find('/') < user_end) {
     return {};
   }
+  if (g_regex_match_simple("^[^@/]*:[0-9]+/", rest.c_str(), {}, {})) {
+    throw std::invalid_argument(
+        "it is not clear where the address's login ends: write / in a password as %2F, and @ in a "
+        "path as %40");
+  }
   Login login{unescaped(rest.substr(0, user_end)),
               user_end < at ? unescaped(rest.substr(user_end + 1, at - user_end - 1)) : ""};
   rest.erase(0, at + 1);
@@ -59,6 +64,12 @@ Endpoint parse_endpoint(const std::string& url) {
   const int usual_port = scheme == "rtsp" ? kRtspPort : kRtspsPort;
   endpoint.host = host_and_port(host, port > 0 ? port : usual_port);
   return endpoint;
+}
+
+std::string without_addresses(const std::string& message) {
+  const Owned<GRegex, g_regex_unref> address(g_regex_new(
+      "(rtsps?://)\\S+", GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), {}, nullptr));
+  return take_text(g_regex_replace(address.get(), message.c_str(), -1, 0, "\\1...", {}, nullptr));
 }
 
 bool is_loopback(const std::string& address) {

@@ -34,4 +34,7 @@ bool is_loopback(const std::string& address);
 // "host:port", with an IPv6 address in brackets.
 std::string host_and_port(const std::string& host, int port);
 
+// For a message that may quote an address, with its password, which was typed in the wrong place.
+std::string without_addresses(const std::string& message);
+
 }  // namespace speechprivacy::serve

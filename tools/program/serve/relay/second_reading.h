@@ -9,6 +9,7 @@
 
 #include "serve/relay/audio_codecs.h"
 #include "serve/relay/bit_order.h"
+#include "serve/relay/g722_sniffer.h"
 #include "speechprivacy/privacy_filter.h"
 
 namespace speechprivacy::serve {
@@ -32,6 +33,7 @@ class SecondReading {
       format.encoding = format.encoding == "PCMA" ? "PCMU" : "PCMA";
       advice_ = "it sounds like " + format.encoding + ": choose another codec in the camera";
       decoder_.emplace(format, order);
+      sniffer_.emplace();
     } else if (bits > 0) {
       advice_ = std::string("its bits are in the other order: set g726_order = ") +
                 (is_big_ ? "\"little\"" : "\"big\"");
@@ -50,10 +52,16 @@ class SecondReading {
   SecondReading(const SecondReading&) = delete;
   SecondReading& operator=(const SecondReading&) = delete;
 
-  const std::string& advice() const { return advice_; }
+  std::string advice() const {
+    return is_g722_ ? "it sounds like G.722: choose another codec in the camera" : advice_;
+  }
 
   // `first` is the announced reading of `packet`.
   Verdict judge(const RtpPacket& packet, const AVFrame& first) {
+    is_g722_ = sniffer_ && sniffer_->finds_g722_in(packet.payload);
+    if (is_g722_) {
+      return Verdict::kMisread;
+    }
     if (bit_order_) {
       bit_order_->add(packet.payload);
       is_misread_ = bit_order_->is_big() == !is_big_;
@@ -116,6 +124,9 @@ class SecondReading {
   std::string advice_;
   std::optional<AudioDecoder> decoder_;
   bool is_misread_ = false;
+
+  std::optional<G722Sniffer> sniffer_;
+  bool is_g722_ = false;
 
   std::optional<BitOrder> bit_order_;
   std::optional<media::Converter> converter_;

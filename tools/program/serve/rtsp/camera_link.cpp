@@ -95,7 +95,8 @@ void CameraLink::set_up_over(Transport transport, Track track, const std::string
     const TransportSpec granted = parse_transport(header_of(*response, GST_RTSP_HDR_TRANSPORT));
     const int first =
         granted && granted->interleaved.min >= 0 ? granted->interleaved.min : 2 * track;
-    if (track == kAudio && first == inlets_[kVideo].channels[0]) {
+    if (const int taken = inlets_[track == kAudio ? kVideo : kAudio].channels[0];
+        taken >= 0 && std::abs(first - taken) < 2) {
       throw std::runtime_error("the camera would send audio on the video's channel");
     }
     inlet.channels = {first, first + 1};
