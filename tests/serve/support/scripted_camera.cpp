@@ -182,8 +182,10 @@ class ScriptedCamera::Session {
     camera_.tracks_set_up |= 1U << index;
     senders_.push_back({&script_.tracks.at(index), !port.empty(), first});
     const int timeout_s = script_.session_timeout_s > 0 ? script_.session_timeout_s : 60;
-    return "200 OK\r\nSession: 1234;timeout=" + std::to_string(timeout_s) +
-           "\r\nTransport: " + between(request, "Transport: ", "\r") + "\r\n\r\n";
+    return "200 OK\r\nSession: 1234;timeout=" + std::to_string(timeout_s) + "\r\nTransport: " +
+           (script_.shares_channels ? "RTP/AVP/TCP;unicast;interleaved=0-1"
+                                    : between(request, "Transport: ", "\r")) +
+           "\r\n\r\n";
   }
 
   // Sends what is due, and returns the time until more is.

@@ -30,7 +30,7 @@ class G722Sniffer {
   static constexpr int kQuietBit = 0x40;
   static constexpr std::size_t kFewestLoudBytes = 200;
   // A tone in step with the samples has only a few.
-  static constexpr std::size_t kFewestLoudValues = 32;
+  static constexpr std::size_t kFewestLoudValues = 16;
 
   bool is_g711_ = false;
   std::size_t loud_bytes_ = 0;
