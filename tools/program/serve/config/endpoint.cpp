@@ -23,7 +23,7 @@ Login take_login(std::string& rest) {
   if (at == std::string::npos || rest.find('/') < user_end) {
     return {};
   }
-  if (g_regex_match_simple("^[^@/]*:[0-9]+/", rest.c_str(), {}, {})) {
+  if (g_regex_match_simple(R"(^(\[[^]]*\]|[^@/:]*):[0-9]+/)", rest.c_str(), {}, {})) {
     throw std::invalid_argument(
         "it is not clear where the address's login ends: write / in a password as %2F, and @ in a "
         "path as %40");

@@ -24,6 +24,9 @@ bool is_md5_digest(const GstRTSPAuthCredential& challenge) {
 
 RtspClient::RtspClient(const Endpoint& endpoint, GCancellable* stop)
     : endpoint_(endpoint), stop_(stop) {
+  // Threads that meet in this function's first call can come out with errno set, which GStreamer's
+  // parser then takes for a fault in the camera's answer.
+  g_ascii_strtoll("0", nullptr, 10);
   GstRTSPUrl* parsed = nullptr;
   const std::string root = (uses_tls() ? "rtsps://" : "rtsp://") + endpoint.host;
   check(gst_rtsp_url_parse(root.c_str(), &parsed), "reading the address of");
