@@ -26,7 +26,9 @@ def _plot(ours: list[Point], peers: dict[str, Point], path: Path) -> None:
     axes = figure.subplots()
     axes.plot(*zip(*ours, strict=True), "o-", label="speechprivacy, by sensitivity")
     for sensitivity, point in zip(SENSITIVITIES, ours, strict=True):
-        axes.annotate(f"{sensitivity:g}", point, (0, 7), textcoords="offset points", ha="center")
+        # Staggered, since the points lie close together.
+        offset = (0, 7 + 44 * max(0, 0.75 - sensitivity))
+        axes.annotate(f"{sensitivity:g}", point, offset, textcoords="offset points", ha="center")
     for name, point in peers.items():
         axes.plot(*point, "s", label=name)
     axes.set_yscale("symlog", linthresh=2)
