@@ -15,7 +15,7 @@ from tools.evaluation.element import run_element
 from tools.evaluation.listener import Listener, add_listener_options
 from tools.evaluation.peers import Gtcrn
 from tools.evaluation.scenes import RATE, Scene, Scenes, Signal
-from tools.evaluation.spectrogram_attack import SNRS_DB, SpectrogramAttack
+from tools.evaluation.spectrogram_attack import SpectrogramAttack
 from tools.evaluation.tables import percent, print_header, print_row
 from tools.manifest import read_table
 from tools.training.features import HOP, istft, stft
@@ -65,7 +65,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     scenes = Scenes(arguments.corpus / "dev", arguments.utterances)
-    group = [scenes.plain(i, SNRS_DB[i % len(SNRS_DB)]) for i in range(len(scenes.utterances))]
+    group = scenes.at_listened_snrs()
     listener, enhancer = (
         Listener.from_options(arguments),
         Gtcrn(arguments.peers / "gtcrn_simple.onnx"),

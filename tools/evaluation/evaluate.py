@@ -13,13 +13,12 @@ from tools.evaluation import measures
 from tools.evaluation.element import run_element
 from tools.evaluation.listener import Listener, add_listener_options
 from tools.evaluation.peers import Silero, unprocessed
-from tools.evaluation.scenes import Scene, Scenes, Signal
+from tools.evaluation.scenes import LISTENED_SNRS_DB, Scene, Scenes, Signal
 from tools.evaluation.tables import percent, print_header, print_row
 
 System = Callable[[Scene], Signal]
 
 SNRS_DB = (-5, 0, 5, 10, 20)
-LISTENED_SNRS_DB = (-5, 5, 20)
 
 
 def _without_speech(recording: Signal) -> Scene:

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ TAIL = RATE
 EVENT_START = 2 * RATE
 EVENT_LENGTH = 3 * RATE
 HARD_SNR_DB = 10
+LISTENED_SNRS_DB = (-5, 5, 20)
 # Debian's asterisk-moh-opsound-g722: the corpus has no music that training has not heard.
 MUSIC = Path("/usr/share/asterisk/moh")
 
@@ -131,6 +133,11 @@ class Scenes:
 
     def at(self, snr_db: float) -> list[Scene]:
         return [self.plain(index, snr_db) for index in range(len(self.utterances))]
+
+    def at_listened_snrs(self) -> list[Scene]:
+        """Each utterance once, with the SNRs taking turns."""
+        turns = zip(range(len(self.utterances)), cycle(LISTENED_SNRS_DB))
+        return [self.plain(index, snr_db) for index, snr_db in turns]
 
     def events(self) -> list[Event]:
         events = []

@@ -7,13 +7,12 @@ import torch
 from torch import Tensor
 
 from tools.evaluation.reader import Reader, fit, log_bands
-from tools.evaluation.scenes import RATE, SPEECH_RMS, Scene, Signal, at_rms
+from tools.evaluation.scenes import LISTENED_SNRS_DB, RATE, SPEECH_RMS, Scene, Signal, at_rms
 from tools.training.features import BAND_WIDTHS, BANDS, HOP, istft, stft
 
 STREAMS = 200
 FRAMES = 96
 PIECES = 7
-SNRS_DB = (-5, 5, 20)
 STEPS = 1200
 # Cells 45 dB under the talker's mean count as empty, so that pauses do not decide the loss.
 EMPTY_LEVEL = np.log10(HOP * SPEECH_RMS**2) - 4.5
@@ -33,7 +32,7 @@ class SpectrogramAttack:
             speech = np.resize(speech, length)
             ambience = ambiences[rng.integers(len(ambiences))]
             ambience = np.resize(np.roll(ambience, rng.integers(len(ambience))), length)
-            level = SPEECH_RMS * 10 ** (-SNRS_DB[index % len(SNRS_DB)] / 20)
+            level = SPEECH_RMS * 10 ** (-LISTENED_SNRS_DB[index % len(LISTENED_SNRS_DB)] / 20)
             outputs += log_bands(system(Scene(speech, at_rms(ambience, level)))).split(FRAMES, 1)
             targets += log_bands(speech).clamp(min=EMPTY_LEVEL).split(FRAMES, 1)
         heard, spoken = torch.stack(outputs), torch.stack(targets)

@@ -16,7 +16,6 @@ from tools.evaluation.scenes import Scene, Scenes, Signal
 from tools.evaluation.tables import percent, print_header, print_row
 
 SENSITIVITIES = (0, 0.25, 0.5, 0.75, 1)
-SNRS_DB = (-5, 5, 20)
 
 Point = tuple[float, float]
 
@@ -50,7 +49,7 @@ def main() -> None:
         parser.error("words can be heard only with a listener")
 
     scenes = Scenes(arguments.corpus, arguments.utterances)
-    group = [scenes.plain(i, SNRS_DB[i % len(SNRS_DB)]) for i in range(len(scenes.utterances))]
+    group = scenes.at_listened_snrs()
     events, level = scenes.events(), scenes.at(0)
 
     def measure(name: str, system: Callable[[Scene], Signal]) -> Point:
