@@ -17,7 +17,8 @@ tally() {
   passed=$((passed + $(grep -acE "$pass_pattern" "$log" || true)))
   failures=$(grep -acE "$fail_pattern" "$log" || true)
   failed=$((failed + (status != 0 && failures == 0 ? 1 : failures)))
-  ((status == 0)) || failures_named+="In $log:"$'\n'"$(grep -aE "$fail_pattern" "$log" || true)"$'\n'
+  local causes="$fail_pattern|Sanitizer|runtime error| (FAIL|TIMEOUT) +[0-9]"
+  ((status == 0)) || failures_named+="In $log:"$'\n'"$(grep -aE "$causes" "$log" || true)"$'\n'
 }
 
 build_and_test() {

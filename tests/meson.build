@@ -8,7 +8,9 @@ soxr = dependency('soxr', required: wanted, disabler: true)
 # Test code itself need not be fast, and compiles much sooner this way.
 quick = ['optimization=0']
 
-leak_suppressions = 'suppressions=' + meson.current_source_dir() / 'leaks.supp'
+# GCC 12's LeakSanitizer takes any thread-local block 16 bytes into a page for one with a header of
+# old glibc's, and crashes on it at exit. Without that guess it still finds leaks.
+leak_options = 'intercept_tls_get_addr=0:suppressions=' + meson.current_source_dir() / 'leaks.supp'
 
 support = declare_dependency(
   link_with: static_library(
@@ -43,6 +45,7 @@ test(
     dependencies: [support, gtest_main, core_deps],
     override_options: quick,
   ),
+  env: {'LSAN_OPTIONS': leak_options},
   timeout: 600,
 )
 
@@ -70,7 +73,7 @@ test(
   # FFmpeg and PipeWire cannot load a plugin that is built with sanitizers.
   args: get_option('b_sanitize') == 'none' ? [] : ['--gtest_filter=-LadspaHost.*'],
   depends: [program, ladspa_library],
-  env: {'TOOLS_DIR': tools_dir, 'LSAN_OPTIONS': leak_suppressions},
+  env: {'TOOLS_DIR': tools_dir, 'LSAN_OPTIONS': leak_options},
   timeout: 900,
 )
 
@@ -97,7 +100,7 @@ test(
     'GST_TRACERS': 'leaks',
     'G_DEBUG': 'fatal-warnings',
     'G_SLICE': 'always-malloc',
-    'LSAN_OPTIONS': leak_suppressions,
+    'LSAN_OPTIONS': leak_options,
   },
   timeout: 600,
 )

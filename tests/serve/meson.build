@@ -32,7 +32,7 @@ foreach name, filter : serve_runs
     serve_test,
     args: '--gtest_filter=' + filter,
     depends: program,
-    env: {'TOOLS_DIR': tools_dir, 'LSAN_OPTIONS': leak_suppressions},
+    env: {'TOOLS_DIR': tools_dir, 'LSAN_OPTIONS': leak_options},
     priority: 1,
     timeout: 900,
   )
