@@ -4,19 +4,28 @@
 #include <stdexcept>
 #include <utility>
 
+#include "speechprivacy/stream/prefetch.h"
+
 namespace speechprivacy {
+namespace {
+
+std::span<Bin> silent_bins(RealFft::Samples& room, std::size_t count) {
+  std::fill_n(room.begin(), 2 * count, 0.0F);
+  return {reinterpret_cast<Bin*>(room.data()), count};
+}
+
+}  // namespace
 
 PrivacyPath::PrivacyPath(const AudioFormat& format, std::unique_ptr<Unmixer> unmixer,
                          std::uint64_t seed)
     : stft_(format.rate_hz),
       random_(seed),
       separation_(format.channels, stft_, std::move(unmixer)),
-      scrubbers_(separation_.most_parts(), Scrubber(stft_.bins(), random_)),
+      scrubbers_(separation_.most_parts()),
       murmur_(random_),
       voice_(VoiceMethod::kResynth, stft_.bins(), random_),
       resynthesis_(format.channels, stft_, analyser().input(), Analyser::kDelayHops),
-      speech_output_(stft_),
-      spectrum_(stft_.bins()) {}
+      speech_output_(stft_) {}
 
 void PrivacyPath::apply(const PrivacySettings& settings) {
   // Written so that NaN is refused too.
@@ -36,16 +45,21 @@ void PrivacyPath::apply(const PrivacySettings& settings) {
 
 HopReport PrivacyPath::process(const Hop& hop) {
   separation_.process(hop.input);
+  for (std::size_t part = 0; part < separation_.parts(); ++part) {
+    scrubbers_[part].prefetch();
+    prefetch(separation_.frame(part).power);
+  }
   if (!analyser().gate().is_open() && settings_.gate == GateMode::kAuto) {
     for (std::size_t part = 0; part < separation_.parts(); ++part) {
       scrubbers_[part].observe(separation_.frame(part));
     }
+    shouts_.rest();
     voice_.rest();
     resynthesis_.pass(hop.output);
     write_no_speech(hop.speech);
   } else if (settings_.mode == Mode::kMute) {
-    std::ranges::fill(spectrum_, Bin{});
-    resynthesis_.replace(spectrum_, 0, hop.output);
+    RealFft::Samples room;
+    resynthesis_.replace(silent_bins(room, stft_.bins()), 0, hop.output);
     write_no_speech(hop.speech);
   } else {
     scrub(hop);
@@ -56,19 +70,30 @@ HopReport PrivacyPath::process(const Hop& hop) {
 }
 
 void PrivacyPath::scrub(const Hop& hop) {
+  prefetch(separation_.frame(0).spectrum, random_);
+  resynthesis_.prefetch();
   separation_.weigh();
-  std::ranges::fill(spectrum_, Bin{});
+  RealFft::Samples room;
+  const std::span<Bin> spectrum = silent_bins(room, stft_.bins());
+  Bands fill_power{};
   for (std::size_t part = 0; part < separation_.parts(); ++part) {
-    scrubbers_[part].add_scrubbed(separation_.frame(part), separation_.background_share(part),
-                                  spectrum_);
+    scrubbers_[part].keep(separation_.frame(part), separation_.background_share(part), spectrum,
+                          fill_power);
+    shouts_.hear(separation_.frame(part).power, separation_.background_share(part));
   }
-  // The murmur has to fade out before the gate shuts.
-  murmur_.add_to(spectrum_, settings_.mode == Mode::kMask &&
-                                analyser().gate().speech_lasts(Murmur::kFadeFrames));
   if (settings_.mode == Mode::kAnonymise) {
-    voice_.add_to(spectrum_, separation_.speech_in(analyser().reference()));
+    shouts_.rest();
+  } else {
+    shouts_.add_to(fill_power);
   }
-  resynthesis_.replace(spectrum_, scrubbers_[0].offset(), hop.output);
+  add_fill(fill_power, random_, spectrum);
+  // The murmur has to fade out before the gate shuts.
+  murmur_.add_to(spectrum, settings_.mode == Mode::kMask &&
+                               analyser().gate().speech_lasts(Murmur::kFadeFrames));
+  if (settings_.mode == Mode::kAnonymise) {
+    voice_.add_to(spectrum, separation_.speech_in(analyser().reference()));
+  }
+  resynthesis_.replace(spectrum, scrubbers_[0].offset(), hop.output);
   if (!hop.speech.empty()) {
     speech_output_.add(separation_.speech_in(analyser().reference()), hop.speech);
   }

@@ -8,6 +8,7 @@
 #include "speechprivacy/mask/murmur.h"
 #include "speechprivacy/privacy_filter.h"
 #include "speechprivacy/scrub/scrubber.h"
+#include "speechprivacy/scrub/shout_marker.h"
 #include "speechprivacy/separate/separation.h"
 #include "speechprivacy/spectral/overlap_add.h"
 #include "speechprivacy/spectral/resynthesis.h"
@@ -37,11 +38,11 @@ class PrivacyPath {
   Separation separation_;
   // One for each part, since each has a floor of its own.
   std::vector<Scrubber> scrubbers_;
+  ShoutMarker shouts_;
   Murmur murmur_;
   VoiceChanger voice_;
   Resynthesis resynthesis_;
   OverlapAdd speech_output_;
-  Spectrum spectrum_;
 };
 
 }  // namespace speechprivacy

@@ -156,10 +156,17 @@ TEST(Anonymiser, OutputIsFiniteForAnyInputAndSilentForSilence) {
 TEST(AnonymiseMode, KeepsTheWordsAndASirenButNotTheVoice) {
   const Scene talk = scene(0, 20);
   const Signal event = siren(talk.speech.size(), 0.02F);
-  const Signal output = filtered(talk.mixture() + event, {.mode = Mode::kAnonymise});
-  EXPECT_GT(leak(talk.speech, output), 0.25);
-  EXPECT_LT(std::abs(share_through(talk.speech, output)), 0.15);
-  EXPECT_GT(share_through(event, output), 0.5);
+  // Some pseudo-voices are much further from the talker's spectrum than others.
+  constexpr int kVoices = 8;
+  double mean_estoi = 0;
+  for (int seed = 1; seed <= kVoices; ++seed) {
+    PrivacyFilter filter({kRate, 1}, {.mode = Mode::kAnonymise}, seed);
+    const Signal output = run(filter, talk.mixture() + event);
+    mean_estoi += leak(talk.speech, output) / kVoices;
+    EXPECT_LT(std::abs(share_through(talk.speech, output)), 0.15) << seed;
+    EXPECT_GT(share_through(event, output), 0.5) << seed;
+  }
+  EXPECT_GT(mean_estoi, 0.25);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "speechprivacy/score/scores.h"
 #include "speechprivacy/scrub/noise_floor.h"
@@ -101,6 +102,32 @@ TEST(Scene, MurmurHasItsLevelAndSoundsOnlyDuringSpeech) {
       EXPECT_LT(decibels(rms_of(slice(output, 0, rate_hz))), -75);
     }
   }
+}
+
+// Half a second of a word, with the weak low end of a raised voice.
+Signal shout(float rms) {
+  const Signal word = slice(utterance(2), samples_in(1), samples_in(1.5));
+  Signal bright(word.size());
+  std::adjacent_difference(word.begin(), word.end(), bright.begin());
+  return padded(at_rms(bright, rms), samples_in(1.5), kRate);
+}
+
+TEST(Scene, AShoutGoesButStillRaisesTheLevel) {
+  const Signal background = ambience(samples_in(3), 0.003F);
+  const auto rise_db = [&](const Signal& output) {
+    return decibels(rms_of(slice(output, samples_in(1.5), samples_in(2.2))) / rms_of(background));
+  };
+  const Signal output = filtered(shout(0.3F) + background);
+  EXPECT_GT(rise_db(output), 20);
+  EXPECT_LT(share_through(shout(0.3F), output), 0.1);
+  EXPECT_LT(rms_of(slice(output, samples_in(2.6), samples_in(3))), 0.006);
+  EXPECT_LT(rise_db(filtered(shout(kSpeechRms) + background)), 6);
+}
+
+TEST(Scene, TalkThatIsLoudThroughoutIsNoShout) {
+  const Scene talk = scene(4, 30);
+  const Signal output = filtered(8.0F * talk.mixture());
+  EXPECT_LT(rms_of(slice(output, samples_in(4), output.size())), 16 * rms_of(talk.background));
 }
 
 TEST(NoiseFloor, RecoversWithinASecondFromAnyValue) {

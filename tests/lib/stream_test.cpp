@@ -3,10 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <complex>
 #include <cstdint>
+#include <numbers>
 #include <random>
 #include <stdexcept>
 
+#include "speechprivacy/scrub/random.h"
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/pcm_stream.h"
 #include "support/processing.h"
@@ -101,6 +104,46 @@ TEST(PrivacyFilter, RefusesFormatsAndSettingsOutOfRange) {
   }
   EXPECT_THROW(PrivacyFilter({kRate, 1}, {.sensitivity = 1.5}), std::invalid_argument);
   EXPECT_THROW(PrivacyFilter({kRate, 1}, {.level_db = NAN}), std::invalid_argument);
+}
+
+TEST(Fft, AgreesWithTheDefinitionAndInverts) {
+  for (const std::size_t size : {64, 70, 256, 512, 1400, 4096}) {
+    const Signal input = ambience(size, 1, size);
+    Fft fft(size);
+    std::ranges::copy(input, fft.samples().begin());
+    fft.forward();
+    for (const std::size_t bin : {0UL, 1UL, 17UL, size / 4, size / 2 - 1, size / 2}) {
+      std::complex<double> expected;
+      for (std::size_t i = 0; i < size; ++i) {
+        const double turns = static_cast<double>(bin * i) / static_cast<double>(size);
+        expected += double{input[i]} * std::polar(1.0, -2 * std::numbers::pi * turns);
+      }
+      EXPECT_LT(std::abs(Bin(expected) - fft.bins()[bin]), 1e-3) << size << " " << bin;
+    }
+    fft.bins().front().imag(1e3F);
+    fft.bins().back().imag(1e3F);
+    fft.inverse();
+    const Signal back(fft.samples().begin(), fft.samples().end());
+    EXPECT_LT(rms_of(input + -1 / static_cast<float>(size) * back), 1e-5) << size;
+  }
+  for (const std::size_t size : {62, 511, 4098}) {
+    EXPECT_THROW(Fft{size}, std::invalid_argument);
+  }
+}
+
+TEST(Random, NoiseIsGaussianAtTheGivenMagnitude) {
+  Random random(1);
+  Spectrum noise(100001);
+  random.add_noise(Signal(noise.size(), 2), noise);
+  double mean = 0;
+  double fourth_moment = 0;
+  for (const float part : parts_of(noise)) {
+    mean += part / 2e5;
+    fourth_moment += std::pow(part, 4) / 2e5;
+  }
+  EXPECT_NEAR(mean, 0, 0.01);
+  EXPECT_NEAR(rms_of(parts_of(noise)), std::numbers::sqrt2, 0.01);
+  EXPECT_NEAR(fourth_moment / 4, 3, 0.15);
 }
 
 }  // namespace

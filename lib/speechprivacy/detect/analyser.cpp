@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "speechprivacy/spectral/channel_frame.h"
+#include "speechprivacy/stream/prefetch.h"
 #include "speechprivacy/stream/sums.h"
 
 namespace speechprivacy {
@@ -33,8 +34,11 @@ Analyser::Analyser(int channels, Stft& stft)
       gate_(kHoldFrames) {}
 
 float Analyser::listen(const InputHop& hop) {
-  input_.push(hop);
   Frame& newest = frames_.advance();
+  input_.prefetch();
+  prefetch(newest.spectrum, newest.power);
+  input_.push(hop);
+  network_.prefetch();
   transform(newest);
   float probability = network_.hear(newest.power);
   novelty_ = 0;

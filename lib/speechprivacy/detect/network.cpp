@@ -1,5 +1,7 @@
 #include "speechprivacy/detect/network.h"
 
+#include "speechprivacy/stream/prefetch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "speechprivacy/detect/network.cpp"
 #include <hwy/foreach_target.h>
@@ -38,11 +40,14 @@ float encode(Network::Activations& state) {
   // Five bands of three features, and a sixteenth value whose weight is zero.
   using FeatureRun = Run<16, 2 * model::kFeatures>;
   using EncoderRun = Run<48, 32>;
+  prefetch(state.fine[1], state.middle.oldest());
   apply<64>(weights.down1, StoreRectified{state.fine.advance().data()},
             FeatureRun{state.features[2].at(-2)}, FeatureRun{state.features[1].at(-2)},
             FeatureRun{state.features[0].at(-2)});
+  prefetch(state.middle[2], state.coarse.oldest());
   apply<32>(weights.down2, StoreRectified{state.middle.advance().data()},
             EncoderRun{state.fine[2].at(-1)}, EncoderRun{state.fine[0].at(-1)});
+  prefetch(state.memory[0], state.memory.oldest(), state.cells);
   apply<16>(weights.down3, StoreRectified{state.coarse.advance().data()},
             EncoderRun{state.middle[3].at(-1)}, EncoderRun{state.middle[0].at(-1)});
 
@@ -61,10 +66,13 @@ void decode(const Network::Activations& state, Bands& share) {
   model::Plane<16, 16> coarse;
   model::Plane<32, 16> middle;
   model::Plane<64, 16> fine;
+  prefetch(state.memory[kLookAhead - 3], state.coarse[kLookAhead - 4]);
   apply<1>(weights.expand, StoreRectified{coarse.data()}, Run<kMemory>{state.memory[0].data()},
            Run<kMemory>{state.memory[kLookAhead - 3].data()});
+  prefetch(state.middle[kLookAhead - 2]);
   apply<16>(weights.up3, StoreRectified{middle.data()}, Run<48, 16>{coarse.at(-1)},
             Run<96, 32>{state.coarse[kLookAhead - 4].at(-1)});
+  prefetch(state.fine[kLookAhead - 1]);
   apply<32>(weights.up2, StoreRectified{fine.data()}, Run<48, 16>{middle.at(-1)},
             Run<48, 16>{state.middle[kLookAhead - 2].at(-1)});
   apply<8>(weights.share, StoreSigmoid{share.data()}, Run<128, 128>{fine.at(0)},
@@ -83,6 +91,10 @@ namespace speechprivacy {
 HWY_EXPORT(encode);
 HWY_EXPORT(decode);
 HWY_EXPORT(target_name);
+
+void Network::prefetch() const {
+  speechprivacy::prefetch(tracker_, activations_.features, activations_.fine.oldest());
+}
 
 float Network::hear(const Bands& power) {
   tracker_.process(power, activations_.features.advance());

@@ -13,6 +13,8 @@ namespace speechprivacy {
 // Both results describe the frame `model::kLookAhead` frames before the one last heard.
 class Network {
  public:
+  void prefetch() const;
+
   // Takes the next frame, and returns the probability that someone speaks or is about to.
   float hear(const Bands& power);
 

@@ -9,6 +9,7 @@
 #include "speechprivacy/mask/scramble.h"
 #include "speechprivacy/spectral/overlap_add.h"
 #include "speechprivacy/stream/input_history.h"
+#include "speechprivacy/stream/sums.h"
 
 namespace speechprivacy {
 namespace {
@@ -30,7 +31,9 @@ class MonoMasker : public Masker {
 
  private:
   void process_hop(const Hop& hop) final {
-    const bool audible = std::ranges::any_of(hop.input.samples, [](float x) { return x != 0; });
+    const std::span<const float> samples = hop.input.samples;
+    const bool audible =
+        sum_over<int>(samples.size(), [=](std::size_t i) { return samples[i] != 0; }) > 0;
     silent_hops_ = audible ? 0 : std::min(silent_hops_, kBridgedHops) + 1;
     const bool is_speech = silent_hops_ <= kBridgedHops && hop.input.activity == Activity::kSpeech;
     const std::size_t channels = format().channels;

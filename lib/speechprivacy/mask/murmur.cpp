@@ -6,6 +6,7 @@
 
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
@@ -91,6 +92,11 @@ bool Murmur::add_to(std::span<Bin> spectrum, bool on) {
   if (fade_position_ == 0) {
     return false;
   }
+  with_wide_vectors([&] { sound(spectrum); });
+  return true;
+}
+
+void Murmur::sound(std::span<Bin> spectrum) {
   // The room smooths the voices so much that every second frame of them is enough.
   moves_ = !moves_;
   if (moves_) {
@@ -110,7 +116,6 @@ bool Murmur::add_to(std::span<Bin> spectrum, bool on) {
     magnitudes[bin] = fade * std::sqrt(unit_power_ * reverberation_[bin]);
   }
   random_.add_noise(magnitudes, spectrum);
-  return true;
 }
 
 }  // namespace speechprivacy

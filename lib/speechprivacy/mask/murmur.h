@@ -45,6 +45,7 @@ class Murmur {
     float phase_step = 0;
   };
 
+  void sound(std::span<Bin> spectrum);
   void advance(Voice& voice, float usual_pitch_hz);
   static void add_harmonics(const Voice& voice, Powers& powers);
 

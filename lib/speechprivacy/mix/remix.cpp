@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "speechprivacy/stream/format.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
@@ -75,9 +76,9 @@ void remix(const MixInput& background, const MixInput& speech, std::span<std::by
            IntactnessMeter& meter) {
   // A double holds every value of every encoding exactly, and a float those of S16.
   if (background.encoding == Encoding::kS16 && speech.encoding == Encoding::kS16) {
-    remix_as<float>(background, speech, output, meter);
+    with_wide_vectors([&] { remix_as<float>(background, speech, output, meter); });
   } else {
-    remix_as<double>(background, speech, output, meter);
+    with_wide_vectors([&] { remix_as<double>(background, speech, output, meter); });
   }
 }
 

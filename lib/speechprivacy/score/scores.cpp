@@ -13,6 +13,7 @@
 #include "speechprivacy/spectral/fft.h"
 #include "speechprivacy/stream/format.h"
 #include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
@@ -205,18 +206,14 @@ Intelligibility intelligibility(std::span<const float> speech, std::span<const f
 
 template <class Real>
 void IntactnessMeter::add(std::span<const Real> background, std::span<const Real> heard) {
-  double product = 0;
-  double background_energy = 0;
-  double heard_energy = 0;
-#pragma omp simd reduction(+ : product, background_energy, heard_energy)
-  for (std::size_t i = 0; i < background.size(); ++i) {
-    product += double{background[i]} * heard[i];
-    background_energy += double{background[i]} * background[i];
-    heard_energy += double{heard[i]} * heard[i];
-  }
-  product_ += product;
-  background_energy_ += background_energy;
-  heard_energy_ += heard_energy;
+  with_wide_vectors([&] {
+    const auto dot_of = [](std::span<const Real> a, std::span<const Real> b) {
+      return sum_over<double>(a.size(), [=](std::size_t i) { return double{a[i]} * b[i]; });
+    };
+    product_ += dot_of(background, heard);
+    background_energy_ += dot_of(background, background);
+    heard_energy_ += dot_of(heard, heard);
+  });
 }
 
 template void IntactnessMeter::add(std::span<const float>, std::span<const float>);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "speechprivacy/stream/prefetch.h"
+#include "speechprivacy/stream/wide_vectors.h"
+
 namespace speechprivacy {
 namespace {
 
@@ -23,7 +26,25 @@ Bands NoiseFloor::no_means() {
   return means;
 }
 
+void NoiseFloor::prefetch() const {
+  speechprivacy::prefetch(floor_, evidence_, block_power_, block_kept_power_, block_kept_);
+  if (block_frames_ + 1 == kBlockFrames) {
+    speechprivacy::prefetch(means_, kept_means_);
+  }
+}
+
 void NoiseFloor::learn(const Bands& power, const Bands& kept) {
+  with_wide_vectors([&] {
+    follow(power, kept);
+    if (++block_frames_ == kBlockFrames) {
+      bound_by_recent_blocks();
+      block_power_ = block_kept_power_ = block_kept_ = {};
+      block_frames_ = 0;
+    }
+  });
+}
+
+void NoiseFloor::follow(const Bands& power, const Bands& kept) {
   for (std::size_t band = 0; band < kBands; ++band) {
     // The first few cells are averaged as they are, since there is no floor yet to judge them by.
     evidence_[band] += kept[band];
@@ -35,11 +56,6 @@ void NoiseFloor::learn(const Bands& power, const Bands& kept) {
     block_power_[band] += power[band] / kBlockFrames;
     block_kept_power_[band] += kept[band] * power[band];
     block_kept_[band] += kept[band];
-  }
-  if (++block_frames_ == kBlockFrames) {
-    bound_by_recent_blocks();
-    block_power_ = block_kept_power_ = block_kept_ = {};
-    block_frames_ = 0;
   }
 }
 

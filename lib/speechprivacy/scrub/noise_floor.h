@@ -14,6 +14,8 @@ class NoiseFloor {
   // `kept` is how far each cell counts as background, from 0 to 1.
   void learn(const Bands& power, const Bands& kept);
 
+  void prefetch() const;
+
   const Bands& power() const { return floor_; }
 
  private:
@@ -21,6 +23,7 @@ class NoiseFloor {
   static constexpr std::size_t kBlocks = 6;
 
   static Bands no_means();
+  void follow(const Bands& power, const Bands& kept);
   void bound_by_recent_blocks();
 
   Bands floor_{};

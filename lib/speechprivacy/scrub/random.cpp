@@ -5,21 +5,26 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numbers>
 #include <stdexcept>
+
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
 
-// Solves erf(x) = y by Newton's method. Such an x has variance one half when y is uniform.
-double inverse_erf(double y) {
-  double x = 0;
-  double error = y;
-  while (std::abs(error) > 1e-6) {
-    x += error * std::exp(x * x) / (2 * std::numbers::inv_sqrtpi);
-    error = y - std::erf(x);
+// Equally likely values of one part of a unit complex Gaussian. This fit to the inverse of erf has
+// its variance and kurtosis and, unlike a table, vectorises.
+float gaussian_from(std::uint8_t byte) {
+  const float uniform = (static_cast<float>(byte) - 127.5F) / 128;
+  return uniform * (0.800055F + 0.151801F / (1.123239F - uniform * uniform));
+}
+
+void add_gaussian(std::span<const std::uint8_t> bytes, const float* magnitudes, float* parts) {
+  for (std::size_t bin = 0; bin < bytes.size() / 2; ++bin) {
+    const float magnitude = magnitudes[bin];
+    parts[2 * bin] += magnitude * gaussian_from(bytes[2 * bin]);
+    parts[2 * bin + 1] += magnitude * gaussian_from(bytes[2 * bin + 1]);
   }
-  return x;
 }
 
 }  // namespace
@@ -34,10 +39,6 @@ Random::Random(std::uint64_t seed) {
     crypto_stream_chacha20_keygen(key_.data());
   } else {
     std::memcpy(key_.data(), &seed, sizeof seed);
-  }
-  const auto count = static_cast<double>(quantiles_.size());
-  for (std::size_t i = 0; i < quantiles_.size(); ++i) {
-    quantiles_[i] = static_cast<float>(inverse_erf((2 * static_cast<double>(i) + 1) / count - 1));
   }
 }
 
@@ -66,9 +67,10 @@ float Random::uniform(float low, float high) {
 void Random::add_noise(std::span<const float> magnitudes, std::span<Bin> bins) {
   for (std::size_t done = 0; done < magnitudes.size();) {
     const auto bytes = take(2 * (magnitudes.size() - done));
-    for (std::size_t i = 0; i < bytes.size(); i += 2, ++done) {
-      bins[done] += magnitudes[done] * Bin(quantiles_[bytes[i]], quantiles_[bytes[i + 1]]);
-    }
+    with_wide_vectors([&] {
+      add_gaussian(bytes, &magnitudes[done], parts_to_change(bins.subspan(done)).data());
+    });
+    done += bytes.size() / 2;
   }
 }
 

@@ -32,8 +32,6 @@ class Random {
   std::uint64_t nonce_ = 0;
   std::array<std::uint8_t, 2048> pool_{};
   std::size_t used_ = pool_.size();
-  // Equally likely values of one part of a unit complex Gaussian.
-  std::array<float, 256> quantiles_{};
 };
 
 }  // namespace speechprivacy

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "speechprivacy/stream/wide_vectors.h"
+
 namespace speechprivacy {
 
 void Scrubber::set_sensitivity(float sensitivity) {
@@ -22,29 +24,36 @@ void Scrubber::observe(const Frame& frame) {
   }
 }
 
-void Scrubber::add_scrubbed(const Frame& frame, const Bands& background_share,
-                            std::span<Bin> scrubbed) {
+void Scrubber::keep(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed,
+                    Bands& fill_power) {
   Bands kept;
-  const float slope = 1 / (keep_above_ - replace_below_);
-  for (std::size_t band = 0; band < kBands; ++band) {
-    kept[band] = std::clamp((background_share[band] - replace_below_) * slope, 0.0F, 1.0F);
-  }
+  with_wide_vectors([&, lowest = replace_below_, slope = 1 / (keep_above_ - replace_below_)] {
+    for (std::size_t band = 0; band < kBands; ++band) {
+      kept[band] = std::min(std::max((background_share[band] - lowest) * slope, 0.0F), 1.0F);
+    }
+  });
   if (frame.shows_scene) {
     floor_.learn(frame.power, kept);
   }
   offset_ = std::lerp(offset_, frame.offset, kept[0]);
-  Bands fill;
-  for (std::size_t band = 0; band < kBands; ++band) {
-    fill[band] =
-        std::sqrt(kOverlapPowerLoss * floor_.power()[band] * (1 - kept[band] * kept[band]));
-  }
+  add_weighted(kept, frame.spectrum, scrubbed);
+  with_wide_vectors([&] {
+    for (std::size_t band = 0; band < kBands; ++band) {
+      fill_power[band] += floor_.power()[band] * (1 - kept[band] * kept[band]);
+    }
+  });
+}
 
-  spread_over_bins(kept, per_bin_);
-  for (std::size_t bin = 0; bin < scrubbed.size(); ++bin) {
-    scrubbed[bin] += per_bin_[bin] * frame.spectrum[bin];
-  }
-  spread_over_bins(fill, per_bin_);
-  random_.add_noise(per_bin_, scrubbed);
+void add_fill(const Bands& fill_power, Random& random, std::span<Bin> scrubbed) {
+  Bands magnitudes;
+  with_wide_vectors([&] {
+    std::ranges::transform(fill_power, magnitudes.begin(),
+                           [](float power) { return std::sqrt(kOverlapPowerLoss * power); });
+  });
+  RealFft::Samples room;
+  const std::span<float> by_bin = std::span(room).first(scrubbed.size());
+  spread_over_bins(magnitudes, by_bin);
+  random.add_noise(by_bin.first(by_bin.size() - 1), scrubbed);
 }
 
 }  // namespace speechprivacy

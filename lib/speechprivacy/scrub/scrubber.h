@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
-#include <vector>
 
 #include "speechprivacy/detect/analyser.h"
 #include "speechprivacy/scrub/noise_floor.h"
@@ -15,27 +13,28 @@ namespace speechprivacy {
 // it out.
 class Scrubber {
  public:
-  // `random` must outlive the scrubber.
-  Scrubber(std::size_t bins, Random& random) : random_(random), per_bin_(bins) {}
-
   void set_sensitivity(float sensitivity);
+
+  void prefetch() const { floor_.prefetch(); }
 
   // Learns from a frame that passes untouched.
   void observe(const Frame& frame);
 
-  void add_scrubbed(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed);
+  // Adds what stays to `scrubbed`, and the power that is to replace the rest to `fill_power`.
+  void keep(const Frame& frame, const Bands& background_share, std::span<Bin> scrubbed,
+            Bands& fill_power);
 
   // The constant to restore with the scrubbed frame: that of the last frame whose lowest band
   // was kept.
   float offset() const { return offset_; }
 
  private:
-  Random& random_;
   NoiseFloor floor_;
   float replace_below_ = 1;
   float keep_above_ = 2;
   float offset_ = 0;
-  std::vector<float> per_bin_;
 };
+
+void add_fill(const Bands& fill_power, Random& random, std::span<Bin> scrubbed);
 
 }  // namespace speechprivacy

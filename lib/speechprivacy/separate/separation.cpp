@@ -1,7 +1,6 @@
 #include "speechprivacy/separate/separation.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "speechprivacy/spectral/channel_frame.h"
@@ -14,13 +13,18 @@ constexpr float kUsefulNovelty = 3e-5F;
 // They stay in use for ten seconds after they last differed.
 constexpr std::size_t kUsefulFrames = 625;
 
+void subtract(std::span<const Bin> part, std::span<Bin> whole) {
+  for (std::size_t bin = 0; bin < part.size(); ++bin) {
+    whole[bin] -= part[bin];
+  }
+}
+
 }  // namespace
 
 Separation::Separation(int channels, Stft& stft, std::unique_ptr<Unmixer> unmixer)
     : stft_(stft),
       analyser_(channels, stft),
       unmixer_(std::move(unmixer)),
-      gains_(stft.bins()),
       rest_(channels > 1 ? stft.bins() : 0),
       talker_(rest_.size()),
       speech_(stft.bins()) {
@@ -58,7 +62,8 @@ float Separation::split() {
     return 0;
   }
 
-  std::ranges::transform(whole.spectrum, talker.spectrum, rest.spectrum.begin(), std::minus());
+  rest.spectrum = whole.spectrum;
+  subtract(talker.spectrum, rest.spectrum);
   rest.offset = whole.offset;
   for (Frame* frame : {&rest, &talker}) {
     measure_band_power(frame->spectrum, frame->power);
@@ -101,7 +106,7 @@ std::span<const Bin> Separation::speech_in(std::size_t channel) {
   analyse_channel(stft_, analyser_.input(), Analyser::kDelayHops, channel, rest_);
   if (parts() > 1) {
     unmixer_->talker_in(channel, talker_);
-    std::ranges::transform(rest_, talker_, rest_.begin(), std::minus());
+    subtract(talker_, rest_);
     add_speech(1, talker_);
   }
   add_speech(0, rest_);
@@ -112,10 +117,7 @@ void Separation::add_speech(std::size_t part, std::span<const Bin> spectrum) {
   Bands speech_share;
   std::ranges::transform(shares_[part], speech_share.begin(),
                          [](float share) { return 1 - share; });
-  spread_over_bins(speech_share, gains_);
-  for (std::size_t bin = 0; bin < speech_.size(); ++bin) {
-    speech_[bin] += gains_[bin] * spectrum[bin];
-  }
+  add_weighted(speech_share, spectrum, speech_);
 }
 
 }  // namespace speechprivacy

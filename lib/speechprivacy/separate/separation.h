@@ -58,7 +58,6 @@ class Separation {
   Bands whole_share_{};
   bool knows_whole_share_ = false;
   std::array<Bands, kParts> shares_{};
-  std::vector<float> gains_;
   Spectrum rest_;
   Spectrum talker_;
   Spectrum speech_;

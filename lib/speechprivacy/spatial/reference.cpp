@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
@@ -20,8 +21,10 @@ constexpr std::size_t kFramesToDie = 4;
 
 void ReferenceChannel::process(std::span<const Spectrum> channels, bool during_speech) {
   std::array<float, kMaxChannels> now{};
-  std::ranges::transform(channels, now.begin(), [](const Spectrum& channel) {
-    return dot(parts_of(channel), parts_of(channel));
+  with_wide_vectors([&] {
+    std::ranges::transform(channels, now.begin(), [](const Spectrum& channel) {
+      return dot(parts_of(channel), parts_of(channel));
+    });
   });
   const bool dead = now[index_] < kDeadPowerRatio * *std::ranges::max_element(now);
   frames_dead_ = dead ? frames_dead_ + 1 : 0;

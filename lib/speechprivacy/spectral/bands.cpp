@@ -4,6 +4,9 @@
 #include <numeric>
 #include <type_traits>
 
+#include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
+
 namespace speechprivacy {
 namespace {
 
@@ -25,10 +28,12 @@ void for_each_band(std::size_t bins, Visit visit) {
     first_band += bands;
     first_bin += reached;
   };
-  run.template operator()<1>(64);
-  run.template operator()<2>(32);
-  run.template operator()<4>(32);
-  run.template operator()<32>(kBands - kNetworkBands);
+  with_wide_vectors([&] {
+    run.template operator()<1>(64);
+    run.template operator()<2>(32);
+    run.template operator()<4>(32);
+    run.template operator()<32>(kBands - kNetworkBands);
+  });
 }
 
 }  // namespace
@@ -37,11 +42,8 @@ void measure_band_power(std::span<const Bin> spectrum, Bands& power) {
   const std::span<const float> parts = parts_of(spectrum);
   power.fill(0);
   for_each_band(spectrum.size() - 1, [&](std::size_t band, std::size_t first, auto width) {
-    float sum = 0;
-    for (std::size_t part = 0; part < 2 * width; ++part) {
-      sum += parts[2 * first + part] * parts[2 * first + part];
-    }
-    power[band] = sum / static_cast<float>(width);
+    const std::span<const float> within = parts.subspan(2 * first, 2 * width);
+    power[band] = dot(within, within) / static_cast<float>(width);
   });
 }
 
@@ -57,6 +59,20 @@ void spread_over_bins(const Bands& values, std::span<float> bins) {
     std::fill_n(&bins[first], std::size_t{width}, values[band]);
   });
   bins.back() = 0;
+}
+
+void add_weighted(const Bands& weights, std::span<const Bin> spectrum, std::span<Bin> sum) {
+  RealFft::Samples by_part;
+  for_each_band(spectrum.size() - 1, [&](std::size_t band, std::size_t first, auto width) {
+    std::fill_n(&by_part[2 * first], 2 * width, weights[band]);
+  });
+  const std::span<const float> from = parts_of(spectrum.first(spectrum.size() - 1));
+  const std::span<float> to = parts_to_change(sum);
+  with_wide_vectors([&] {
+    for (std::size_t part = 0; part < from.size(); ++part) {
+      to[part] += by_part[part] * from[part];
+    }
+  });
 }
 
 }  // namespace speechprivacy

@@ -28,4 +28,7 @@ void gather_into_bands(std::span<const float> bins, Bands& means);
 // Gives each bin its band's value. The bin at half the sample rate gets zero.
 void spread_over_bins(const Bands& values, std::span<float> bins);
 
+// Adds each bin of `spectrum` but the last to `sum`, times its band's weight.
+void add_weighted(const Bands& weights, std::span<const Bin> spectrum, std::span<Bin> sum);
+
 }  // namespace speechprivacy

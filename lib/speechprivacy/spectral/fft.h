@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <vector>
+
+#include "speechprivacy/spectral/complex_fft.h"
 
 namespace speechprivacy {
 
@@ -21,25 +24,50 @@ inline std::span<const float> parts_of(std::span<const Bin> bins) {
   return {reinterpret_cast<const float*>(bins.data()), 2 * bins.size()};
 }
 
-// A real FFT of one even size, on buffers of its own. Neither direction is normalised.
-// The back end is chosen by the meson option `fft`.
-class Fft {
+inline std::span<float> parts_to_change(std::span<Bin> bins) {
+  return {reinterpret_cast<float*>(bins.data()), 2 * bins.size()};
+}
+
+// Between `size` samples, aligned to 16 bytes, and `size / 2 + 1` bins. Neither direction is
+// normalised. It transforms pairs of samples as complex numbers, which takes FFTW half the time of
+// its own real transform and next to none to plan.
+class RealFft {
  public:
-  explicit Fft(std::size_t size);
-  ~Fft();
-  Fft(const Fft&) = delete;
-  Fft& operator=(const Fft&) = delete;
+  static constexpr std::size_t kSmallest = 64;
+  static constexpr std::size_t kLargest = 4096;
+  // Room on the stack, which stays in the cache when streams take turns.
+  struct alignas(64) Samples : std::array<float, kLargest> {};
 
-  std::span<float> samples();
-  std::span<Bin> bins();
+  // Throws std::invalid_argument unless `size` is even and within those limits.
+  explicit RealFft(std::size_t size);
 
-  void forward();
-  // Leaves `bins()` undefined.
-  void inverse();
+  void forward(std::span<const float> samples, std::span<Bin> bins);
+  // The imaginary parts of the first and the last bin count for nothing.
+  void inverse(std::span<const Bin> bins, std::span<float> samples);
 
  private:
-  struct Backend;
-  std::unique_ptr<Backend> backend_;
+  struct Weights;
+
+  std::size_t half_;
+  ComplexFft of_pairs_;
+  std::shared_ptr<const Weights> weights_;
+};
+
+// The same, on buffers of its own.
+class Fft {
+ public:
+  explicit Fft(std::size_t size) : fft_(size), samples_(size), bins_(size / 2 + 1) {}
+
+  std::span<float> samples() { return samples_; }
+  std::span<Bin> bins() { return bins_; }
+
+  void forward() { fft_.forward(samples_, bins_); }
+  void inverse() { fft_.inverse(bins_, samples_); }
+
+ private:
+  RealFft fft_;
+  std::vector<float> samples_;
+  Spectrum bins_;
 };
 
 }  // namespace speechprivacy

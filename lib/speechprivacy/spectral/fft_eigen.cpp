@@ -5,31 +5,29 @@
 
 namespace speechprivacy {
 
-struct Fft::Backend {
-  std::vector<float> samples;
-  std::vector<Bin> bins;
-  Eigen::FFT<float> engine{};
+struct ComplexFft::Backend {
+  Eigen::Index size;
+  Eigen::FFT<float> engine{{}, Eigen::FFT<float>::Unscaled};
 };
 
-Fft::Fft(std::size_t size)
-    : backend_(new Backend{std::vector<float>(size), std::vector<Bin>(size / 2 + 1)}) {
-  backend_->engine.SetFlag(Eigen::FFT<float>::HalfSpectrum);
-  backend_->engine.SetFlag(Eigen::FFT<float>::Unscaled);
+ComplexFft::ComplexFft(std::size_t size) : backend_(new Backend{static_cast<Eigen::Index>(size)}) {
   // Eigen allocates its plans on first use, which must not fall in the audio path.
-  forward();
-  inverse();
+  const std::vector<float> from(2 * size);
+  std::vector<float> to(2 * size);
+  forward(from.data(), to.data());
+  inverse(from.data(), to.data());
 }
 
-Fft::~Fft() = default;
+ComplexFft::~ComplexFft() = default;
 
-std::span<float> Fft::samples() { return backend_->samples; }
-std::span<Bin> Fft::bins() { return backend_->bins; }
-
-void Fft::forward() {
-  backend_->engine.fwd(bins().data(), samples().data(), std::ssize(samples()));
+void ComplexFft::forward(const float* from, float* to) {
+  backend_->engine.fwd(reinterpret_cast<Bin*>(to), reinterpret_cast<const Bin*>(from),
+                       backend_->size);
 }
-void Fft::inverse() {
-  backend_->engine.inv(samples().data(), bins().data(), std::ssize(samples()));
+
+void ComplexFft::inverse(const float* from, float* to) {
+  backend_->engine.inv(reinterpret_cast<Bin*>(to), reinterpret_cast<const Bin*>(from),
+                       backend_->size);
 }
 
 }  // namespace speechprivacy

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "speechprivacy/spectral/stft.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 
@@ -15,8 +16,11 @@ class OverlapAdd {
   explicit OverlapAdd(Stft& stft) : stft_(stft), tail_(stft.hop_samples()) {}
 
   void add(std::span<const Bin> spectrum, std::span<float> hop) {
-    const std::span<const float> frame = stft_.synthesise(spectrum);
-    std::ranges::transform(tail_, frame, hop.begin(), std::plus());
+    RealFft::Samples room;
+    const std::span<const float> frame = stft_.synthesise(spectrum, room);
+    with_wide_vectors([&] {
+      std::transform(tail_.begin(), tail_.end(), frame.begin(), hop.begin(), std::plus());
+    });
     std::ranges::copy(frame.last(tail_.size()), tail_.begin());
   }
 

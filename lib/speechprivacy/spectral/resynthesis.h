@@ -6,6 +6,7 @@
 
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/input_history.h"
+#include "speechprivacy/stream/prefetch.h"
 
 namespace speechprivacy {
 
@@ -16,6 +17,8 @@ class Resynthesis {
   // Each frame starts with the hop of age `age` in `input`. Both references must outlive this.
   Resynthesis(int channels, Stft& stft, const InputHistory& input, std::size_t age);
 
+  void prefetch() const { speechprivacy::prefetch(tail_); }
+
   // Each takes the next frame and writes the interleaved hop with which it starts.
   void pass(std::span<float> output);
   // Every channel gets the same signal, or their difference would show what was replaced.
@@ -25,6 +28,9 @@ class Resynthesis {
   bool touched() const { return touched_; }
 
  private:
+  template <class Sample>
+  void write(std::span<float> output, Sample sample) const;
+
   std::size_t channels_;
   Stft& stft_;
   const InputHistory& input_;

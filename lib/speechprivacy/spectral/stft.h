@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -26,21 +27,27 @@ class Stft {
 
   // The weight with which analysis and synthesis together pass each sample of a frame.
   // Its two halves add up to one.
-  std::span<const float> crossfade() const { return crossfade_; }
+  std::span<const float> crossfade() const { return windows_->crossfade; }
 
   // Transforms the frame made of two hops, less `offset`. A hop may be short; zeros complete it.
   void analyse(std::span<const float> earlier, std::span<const float> later, float offset,
                std::span<Bin> spectrum);
 
-  // The windowed frame, ready to overlap and add. It is valid until the next call on this object.
-  std::span<float> synthesise(std::span<const Bin> spectrum);
+  // The windowed frame, ready to overlap and add, at the start of `room`.
+  std::span<float> synthesise(std::span<const Bin> spectrum, RealFft::Samples& room);
 
  private:
+  struct Windows {
+    explicit Windows(std::size_t frame_samples);
+
+    std::vector<float> analysis;
+    std::vector<float> synthesis;
+    std::vector<float> crossfade;
+  };
+
   std::size_t hop_samples_;
-  Fft fft_;
-  std::vector<float> analysis_window_;
-  std::vector<float> synthesis_window_;
-  std::vector<float> crossfade_;
+  RealFft fft_;
+  std::shared_ptr<const Windows> windows_;
 };
 
 // The mean power in a bin of the spectrum of white noise that has unit power from 0 to 8 kHz.

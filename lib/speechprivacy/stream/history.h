@@ -18,6 +18,7 @@ class History {
     return slots_[newest_];
   }
 
+  const T& oldest() const { return slots_[slot(kLength - 1)]; }
   T& operator[](std::size_t age) { return slots_[slot(age)]; }
   const T& operator[](std::size_t age) const { return slots_[slot(age)]; }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "speechprivacy/stream/denormals.h"
+#include "speechprivacy/stream/prefetch.h"
 
 namespace speechprivacy {
 
@@ -25,6 +26,7 @@ std::size_t HopProcessor::process(std::span<const float> input, std::span<float>
   if (input.size() % channels != 0 || !has_room(input.size() / channels, output, speech)) {
     throw std::invalid_argument("process needs whole samples, and room for as many in the output");
   }
+  prefetch(input_hop_, output_hop_);
   const ScopedFlushToZero flush_to_zero;
   std::size_t written = 0;
   while (!input.empty()) {

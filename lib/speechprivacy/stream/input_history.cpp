@@ -4,7 +4,9 @@
 #include <bit>
 #include <cstdint>
 
+#include "speechprivacy/stream/prefetch.h"
 #include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
 namespace {
@@ -33,22 +35,31 @@ InputHistory::InputHistory(int channels, std::size_t hop_samples, std::size_t ho
       samples_(hops * channels_ * hop_samples),
       sums_(hops * channels_) {}
 
+void InputHistory::prefetch() const {
+  speechprivacy::prefetch(hops_, sums_);
+  for (std::size_t channel = 0; channel < channels_; ++channel) {
+    speechprivacy::prefetch(samples(hops_.size() - 1, channel), samples(0, channel));
+  }
+}
+
 void InputHistory::push(const InputHop& input) {
   newest_ = newest_ + 1 == hops_.size() ? 0 : newest_ + 1;
   bool faulty = input.faulty;
-  for (std::size_t channel = 0; channel < channels_; ++channel) {
-    float* stored = &samples_[(newest_ * channels_ + channel) * hop_samples_];
-    for (std::size_t i = 0; i < hop_samples_; ++i) {
-      stored[i] = input.samples[i * channels_ + channel];
+  with_constant_channels(channels_, [&](auto channels) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      float* stored = &samples_[(newest_ * channels + channel) * hop_samples_];
+      for (std::size_t i = 0; i < hop_samples_; ++i) {
+        stored[i] = input.samples[i * channels + channel];
+      }
+      // The finite values beside a fault are seldom sound either, and would mislead the network.
+      if (is_faulty({stored, hop_samples_})) {
+        std::fill_n(stored, hop_samples_, 0.0F);
+        faulty = true;
+      }
+      // In double, a constant offset comes out exactly, and digital silence stays silence.
+      sums_[newest_ * channels + channel] = sum_of<double>({stored, hop_samples_});
     }
-    // The finite values beside a fault are seldom sound either, and would mislead the network.
-    if (is_faulty({stored, hop_samples_})) {
-      std::fill_n(stored, hop_samples_, 0.0F);
-      faulty = true;
-    }
-    // In double, a constant offset comes out exactly, and digital silence stays silence.
-    sums_[newest_ * channels_ + channel] = sum_of<double>({stored, hop_samples_});
-  }
+  });
   hops_[newest_] = {
       .real_samples = input.real_samples, .faulty = faulty, .activity = input.activity};
 }

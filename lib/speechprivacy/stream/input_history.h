@@ -22,6 +22,8 @@ class InputHistory {
 
   InputHistory(int channels, std::size_t hop_samples, std::size_t hops);
 
+  // What the next push and the frame that it ends will need.
+  void prefetch() const;
   void push(const InputHop& input);
 
   std::size_t channels() const { return channels_; }

@@ -24,17 +24,16 @@ class PcmStream {
 
  private:
   std::size_t room_in(std::span<std::byte> output, std::span<std::byte> speech) const;
-  std::span<float> scratch_for(std::span<std::byte> speech);
   void read(std::span<const std::byte> bytes, std::span<float> values);
-  void write(std::size_t first, std::size_t samples, std::span<std::byte> output,
-             std::span<std::byte> speech);
+  // Each moves the start of `room` past what it wrote.
+  void write(std::span<const float> values, std::span<std::byte>& room);
+  void write_speech(std::span<const float> values, std::span<std::byte>& room) const;
 
   Processor& processor_;
   Encoding encoding_;
   std::size_t channels_;
-  std::vector<float> decoded_;
-  std::vector<float> processed_;
-  std::vector<float> speech_;
+  std::vector<float> drained_;
+  std::vector<float> drained_speech_;
   // A ring of the S32 values still inside the processor.
   std::vector<std::int32_t> originals_;
   std::size_t next_stored_ = 0;

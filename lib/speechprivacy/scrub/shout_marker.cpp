@@ -1,0 +1,68 @@
+#include "speechprivacy/scrub/shout_marker.h"
+
+#include <algorithm>
+
+#include "speechprivacy/spectral/stft.h"
+#include "speechprivacy/stream/sums.h"
+
+namespace speechprivacy {
+namespace {
+
+// Talk has most of its power below 625 Hz, and a raised voice from there to 4 kHz.
+constexpr std::size_t kLowBands = 20;
+constexpr std::size_t kOneBinBands = 64;
+constexpr std::size_t kVoiceBands = 96;
+// A shout is also over -16 dBFS, and 5 dB over the loudest talk of about the last half minute.
+constexpr float kLeastShoutPower = 0.025F;
+constexpr float kLeastOverTalk = 3;
+constexpr float kTalkDecay = 0.999F;
+constexpr float kRate = 0.2F;
+// The burst is 6 dB under the least that counts as a shout. It lasts as long as the gate holds,
+// which bridges syllables.
+constexpr float kBurstShare = 0.25F;
+constexpr std::size_t kBurstFrames = 16;
+// The sum over the bins of a sound at full scale.
+constexpr float kFullScale = kUnitNoiseBinPower * kNetworkBins;
+
+}  // namespace
+
+void ShoutMarker::hear(const Bands& power, const Bands& background_share) {
+  const auto speech_in = [&](std::size_t first, std::size_t end) {
+    return sum_over<float>(end - first, [&](std::size_t i) {
+      return (1 - background_share[first + i]) * power[first + i];
+    });
+  };
+  low_power_ += kRate / kFullScale * speech_in(0, kLowBands);
+  high_power_ += kRate / kFullScale *
+                 (speech_in(kLowBands, kOneBinBands) + 2 * speech_in(kOneBinBands, kVoiceBands));
+}
+
+void ShoutMarker::add_to(Bands& fill_power) {
+  const float least = std::max(kLeastShoutPower, kLeastOverTalk * loudest_talk_);
+  const float power = low_power_ + high_power_;
+  if (high_power_ > low_power_) {
+    if (power > least) {
+      burst_power_ = frames_left_ > 0 ? burst_power_ : kBurstShare * least;
+      frames_left_ = kBurstFrames;
+    }
+  } else if (frames_left_ == 0) {
+    loudest_talk_ = std::max(loudest_talk_, power);
+  }
+  if (frames_left_ > 0) {
+    --frames_left_;
+    for (std::size_t band = kLowBands; band < kOneBinBands; ++band) {
+      fill_power[band] += burst_power_ * kFullScale / (kOneBinBands - kLowBands);
+    }
+  }
+  low_power_ *= 1 - kRate;
+  high_power_ *= 1 - kRate;
+  loudest_talk_ *= kTalkDecay;
+}
+
+void ShoutMarker::rest() {
+  low_power_ = high_power_ = 0;
+  frames_left_ = 0;
+  loudest_talk_ *= kTalkDecay;
+}
+
+}  // namespace speechprivacy
