@@ -6,18 +6,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from scipy.ndimage import uniform_filter
 
-from tools.evaluation import measures
 from tools.evaluation.digits import Digits
 from tools.evaluation.element import run_element
-from tools.evaluation.listener import Listener, add_listener_options
+from tools.evaluation.listener import Listener, add_listener_options, words_and_leak
 from tools.evaluation.peers import Gtcrn
+from tools.evaluation.practice import other_talkers
 from tools.evaluation.scenes import RATE, Scene, Scenes, Signal
 from tools.evaluation.spectrogram_attack import SpectrogramAttack
 from tools.evaluation.tables import percent, print_header, print_row
-from tools.manifest import read_table
 from tools.training.features import HOP, istft, stft
 
 LINES = [
@@ -30,7 +28,6 @@ LINES = [
 ]
 # revmask's default frame.
 PIECE = RATE * 160 // 1000
-TALKER_FILES = 12
 
 
 def turned_up(output: Signal) -> Signal:
@@ -42,18 +39,6 @@ def turned_up(output: Signal) -> Signal:
 
 def reversed_in_pieces(output: Signal) -> Signal:
     return np.concatenate([p[::-1] for p in np.split(output, range(PIECE, len(output), PIECE))])
-
-
-def _talkers(folder: Path) -> list[Signal]:
-    """LibriSpeech talkers from the training set, who are none of those attacked."""
-    rows = [r for r in read_table(folder / "segments.tsv") if r["path"].startswith("ls100")]
-    files = sorted({row["path"] for row in rows})[:TALKER_FILES]
-    decoded = {name: soundfile.read(folder / name)[0] for name in files}
-    return [
-        decoded[row["path"]][int(float(row["start"]) * RATE) : int(float(row["end"]) * RATE)]
-        for row in rows
-        if row["path"] in decoded
-    ]
 
 
 def main() -> None:
@@ -70,16 +55,11 @@ def main() -> None:
         Listener.from_options(arguments),
         Gtcrn(arguments.peers / "gtcrn_simple.onnx"),
     )
-    talkers = _talkers(arguments.corpus / "train/speech")
+    talkers = other_talkers(arguments.corpus / "train/speech")
     digits = Digits(arguments.peers / "recordings", scenes.ambiences)
 
     def recovered(outputs: list[Signal], attack: Callable[[Signal], Signal]) -> str:
-        attacked = list(map(attack, outputs))
-        leak = f"{np.mean(list(map(measures.leak, group, attacked))):.2f}"
-        if listener is None:
-            return leak
-        heard = measures.words_heard([s.transcript for s in group], list(map(listener, attacked)))
-        return f"{percent(heard)} / {leak}"
+        return words_and_leak(listener, group, list(map(attack, outputs)))
 
     def report(name: str, system: Callable[[Scene], Signal]) -> None:
         redraw = SpectrogramAttack(system, talkers, scenes.ambiences)

@@ -14,7 +14,7 @@ from scipy.signal import correlate
 
 from tools.evaluation import measures
 from tools.evaluation.element import run_element
-from tools.evaluation.listener import Listener, add_listener_options
+from tools.evaluation.listener import Listener, add_listener_options, words_and_leak
 from tools.evaluation.scenes import (
     LEAD,
     RATE,
@@ -34,7 +34,9 @@ from tools.training.features import HOP
 SNR_DB = 10
 FAINT_SNR_DB = -15
 SHOUT = RATE * 2 // 5
-SHOUT_OVER_AMBIENCE_DB = 30
+# 20 dB.
+SHOUT_OVER_TALK = 10
+MARK_RMS = 0.08
 CODECS = {
     "G.711": "-ar 8000 -c:a pcm_mulaw -f wav",
     "G.726, 16 kb/s": "-ar 8000 -c:a g726 -b:a 16k -f wav",
@@ -109,13 +111,7 @@ def _groups(scenes: Scenes) -> dict[str, list[Scene]]:
 
 
 def report_words(scenes: Scenes, listener: Listener | None) -> None:
-    def cell(group: list[Scene], outputs: list[Signal]) -> str:
-        leak = f"{np.mean(list(map(measures.leak, group, outputs))):.3f}"
-        if listener is None:
-            return leak
-        heard = measures.words_heard([s.transcript for s in group], list(map(listener, outputs)))
-        return f"{percent(heard)} / {leak}"
-
+    cell = partial(words_and_leak, listener)
     print_header("Words heard / leak", "Unprocessed", "`speechprivacy`")
     for name, group in _groups(scenes).items():
         outputs = [run_element("speechprivacy", scene) for scene in group]
@@ -132,19 +128,38 @@ def report_birds(scenes: Scenes) -> None:
     print_row("`speechprivacy`", percent(float(touched.mean())), f"{np.mean(kept):.3f}")
 
 
+def _louder(scene: Scene, gain: float) -> Scene:
+    return replace(scene, speech=gain * scene.speech, background=gain * scene.background)
+
+
+def _rise_db(output: Signal) -> float:
+    return float(20 * np.log10(output[LEAD:-TAIL].std() / output[:LEAD].std()))
+
+
 def report_shouts(scenes: Scenes) -> None:
     """The loudest 400 ms of each utterance, shouted, stand for a cry for help."""
     shouts = []
-    for index, scene in enumerate(scenes.at(SHOUT_OVER_AMBIENCE_DB - 10)):
+    for index, scene in enumerate(scenes.at(SNR_DB)):
         voice = _shouted(scenes.utterance(index))
         loudest = int(np.convolve(voice**2, np.ones(SHOUT), "valid").argmax())
-        shout = at_rms(voice[loudest : loudest + SHOUT], SPEECH_RMS * 10**0.5)
+        shout = at_rms(voice[loudest : loudest + SHOUT], SPEECH_RMS * SHOUT_OVER_TALK)
         shouts.append(Scene(np.pad(shout, (LEAD, TAIL)), scene.background[: LEAD + SHOUT + TAIL]))
-    print_header("A shout 30 dB over the ambience", "Median rise of the output's level")
+    print_header("A shout 30 dB over the ambience", "Median rise", "Over 10 dB")
     for mode in ("remove", "mask", "anonymise"):
         outputs = [run_element(f"speechprivacy mode={mode}", scene) for scene in shouts]
-        rises = [output[LEAD:-TAIL].std() / output[:LEAD].std() for output in outputs]
-        print_row(f"`{mode}`", f"{20 * np.log10(np.median(rises)):.0f} dB")
+        rises = np.array(list(map(_rise_db, outputs)))
+        print_row(f"`{mode}`", f"{np.median(rises):.0f} dB", percent((rises > 10).mean()))
+
+
+def report_loud_talk(scenes: Scenes) -> None:
+    """Gain changes nothing but the marks for shouts, so they are the difference that it makes."""
+    line, group = "speechprivacy seed=1", scenes.at(SNR_DB)
+    quiet = np.concatenate([run_element(line, _louder(s, 1 / 64))[LEAD:-TAIL] for s in group])
+    print_header("Ordinary talk", "Time marked as a shout")
+    for gain in (1, 2, 4):
+        loud = np.concatenate([run_element(line, _louder(s, gain))[LEAD:-TAIL] for s in group])
+        marked = uniform_filter1d((loud - 64 * gain * quiet) ** 2, HOP) > MARK_RMS**2 / 4
+        print_row(f"At {20 * np.log10(gain * SPEECH_RMS):.0f} dBFS", percent(float(marked.mean())))
 
 
 def main() -> None:
@@ -156,6 +171,7 @@ def main() -> None:
     scenes = Scenes(arguments.corpus, arguments.utterances)
     report_birds(scenes)
     report_shouts(scenes)
+    report_loud_talk(scenes)
     report_words(scenes, Listener.from_options(arguments))
 
 

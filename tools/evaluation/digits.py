@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from tools.evaluation.practice import over_ambience
 from tools.evaluation.reader import Reader, fit, log_bands
 from tools.evaluation.scenes import RATE, SPEECH_RMS, Scene, Signal, at_rms
 from tools.training.features import HOP
@@ -48,10 +49,9 @@ class Digits:
         for index, group in enumerate(np.array_split(order, len(order) // DIGITS_IN_STREAM)):
             slots = [np.pad(recordings[i][1], (ONSET, SLOT))[:SLOT] for i in group]
             speech = np.concatenate([np.zeros(SLOT), *slots])
-            ambience = self.ambiences[rng.integers(len(self.ambiences))]
-            ambience = np.resize(np.roll(ambience, rng.integers(len(ambience))), len(speech))
-            level = SPEECH_RMS * 10 ** (-SNRS_DB[index % len(SNRS_DB)] / 20)
-            output = system(Scene(speech, at_rms(ambience, level)))
+            output = system(
+                over_ambience(speech, SNRS_DB[index % len(SNRS_DB)], self.ambiences, rng)
+            )
             levels += log_bands(output).split(SLOT // HOP, 1)[1:]
         return torch.stack(levels), torch.tensor([recordings[i][0] for i in order])
 

@@ -102,15 +102,19 @@ def posted_by(description: str, scene: Scene, name: str, *fields: str) -> list[l
     return [[m.get_structure().get_value(f) for f in fields] for m in messages if m.has_name(name)]
 
 
-def run_element(description: str, scene: Scene, packet_samples: int = PACKET) -> Signal:
-    """The output's first channel by timestamp, so that lost packets leave silence."""
+def run_on_channels(description: str, scene: Scene, packet_samples: int = PACKET) -> Signal:
+    """The output by timestamp, so that lost packets leave silence. Channels are columns."""
     stream = _played(description, scene, packet_samples)
-    output = np.zeros(len(scene.speech))
+    output = np.zeros((len(scene.speech), stream.channels_out))
     for position, data in stream.received:
-        samples = np.frombuffer(data, np.float32)[:: stream.channels_out]
+        samples = np.frombuffer(data, np.float32).reshape(-1, stream.channels_out)
         output[position : position + len(samples)] = samples
     stream.received.clear()
     return output
+
+
+def run_element(description: str, scene: Scene, packet_samples: int = PACKET) -> Signal:
+    return np.ascontiguousarray(run_on_channels(description, scene, packet_samples)[:, 0])
 
 
 def run_on_speech(description: str, speech: Signal) -> Signal:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-import soxr
 
 from tools.evaluation.element import COMPOSED, SAMPLE_NS, Stream
 from tools.evaluation.peers import Silero
@@ -20,21 +19,13 @@ from tools.evaluation.timing import (
     command_cpu_s,
     command_peak_mb,
     continuous_speech,
+    microphones,
     noise,
+    write_raw,
 )
 
 SECONDS = 300
 STREAMS = 100
-SINGLE_ELEMENTS = [
-    "vad",
-    "vad method=variance",
-    "revmask",
-    "revmask method=scramble",
-    "revmask method=phaseless reverb-ms=400",
-    "voiceanon",
-    "voiceanon method=chorus",
-    "voiceanon method=mcadams",
-]
 
 
 def _launch(path: Path, rate: int, channels: int, element: str) -> list[str]:
@@ -49,22 +40,20 @@ def _pipeline(path: Path, rate: int, channels: int, element: str) -> Callable[[]
 
 def report_speed(folder: Path) -> None:
     speech, silero = continuous_speech(SECONDS), Silero()
-    second_microphone = np.roll(speech, 3) + noise(SECONDS, 1)
     cases = [
-        ("16 kHz mono, continuous speech", [speech], RATE, "speechprivacy"),
-        ("16 kHz mono, no speech", [noise(SECONDS, 0)], RATE, "speechprivacy"),
-        ("16 kHz mono, `mode=mask`", [speech], RATE, "speechprivacy mode=mask"),
-        ("8 kHz mono", [speech], 8000, "speechprivacy"),
-        ("48 kHz mono", [speech], 48000, "speechprivacy"),
-        ("48 kHz, two microphones", [speech, second_microphone], 48000, "speechprivacy"),
+        ("16 kHz mono, continuous speech", RATE, 1, True, "speechprivacy"),
+        ("16 kHz mono, no speech", RATE, 1, False, "speechprivacy"),
+        ("48 kHz mono", 48000, 1, True, "speechprivacy"),
+        ("48 kHz, two microphones", 48000, 2, True, "speechprivacy"),
+        ("`vad`, 16 kHz mono", RATE, 1, True, "vad"),
     ]
     print_header("Speed", "Times real time", "Silero VAD, 16 kHz mono", "Ratio")
-    for name, channels, rate, element in cases:
+    for name, rate, channels, has_speech, element in cases:
         path = folder / "audio.raw"
-        (32768 * soxr.resample(np.stack(channels, 1), RATE, rate)).astype("<i2").tofile(path)
+        write_raw(path, microphones(SECONDS, rate, channels, has_speech))
         ours, plumbing, peer = best_of_turns(
-            _pipeline(path, rate, len(channels), element),
-            _pipeline(path, rate, len(channels), "identity"),
+            _pipeline(path, rate, channels, element),
+            _pipeline(path, rate, channels, "identity"),
             partial(call_cpu_s, partial(silero.probabilities, speech)),
         )
         ours -= plumbing
@@ -73,14 +62,13 @@ def report_speed(folder: Path) -> None:
 
 def report_composable(folder: Path) -> None:
     speech, path, wav = continuous_speech(SECONDS), folder / "audio.raw", folder / "audio.wav"
-    (32768 * speech).astype("<i2").tofile(path)
+    write_raw(path, speech)
     soundfile.write(wav, speech, RATE)
     lines = {
         "`speechprivacy`": "speechprivacy",
-        "`speechprivacy mode=anonymise`": "speechprivacy mode=anonymise",
         "The composed line": COMPOSED,
         "The composed line after `vad`": f"vad ! {COMPOSED}",
-        **{f"`{line}`": line for line in SINGLE_ELEMENTS},
+        "`voiceanon`": "voiceanon",
     }
     ffmpeg = partial(command_cpu_s, "ffmpeg", "-v", "error", "-i", wav, "-f", "null", "-af")
     plumbing, shifter, decoding, *ours = best_of_turns(
@@ -110,7 +98,7 @@ def report_separators(folder: Path) -> None:
     print_header("`icasep`, two microphones at 16 kHz", "Times real time", "Bare", "Peer", "Ratios")
     for method in ("mask", "iva", "fastica", "jade", "kernel", "adaptive"):
         mixture = delayed if method in ("mask", "iva") else instantaneous
-        (32768 * mixture).astype("<i2").tofile(path)
+        write_raw(path, mixture)
         name, peer = peers.get(method, ("", lambda: None))
         scrubbed, bare, plumbing, theirs = best_of_turns(
             _pipeline(path, RATE, 2, f"icasep method={method}"),

@@ -8,7 +8,9 @@ import ctranslate2
 import numpy as np
 from transformers import WhisperProcessor
 
-from tools.evaluation.scenes import RATE, Signal, at_rms
+from tools.evaluation import measures
+from tools.evaluation.scenes import RATE, Scene, Signal, at_rms
+from tools.evaluation.tables import percent
 
 LISTENING_RMS = 0.05
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
@@ -67,3 +69,11 @@ class Listener:
             pieces = np.split(audio, range(LONGEST_S * RATE, len(audio), LONGEST_S * RATE))
             kept.write_text(" ".join(self._transcribe(piece) for piece in pieces), "utf-8")
         return kept.read_text("utf-8")
+
+
+def words_and_leak(listener: Listener | None, group: list[Scene], outputs: list[Signal]) -> str:
+    leak = f"{np.mean(list(map(measures.leak, group, outputs))):.3f}"
+    if listener is None:
+        return leak
+    heard = measures.words_heard([s.transcript for s in group], list(map(listener, outputs)))
+    return f"{percent(heard)} / {leak}"

@@ -12,11 +12,14 @@ from tools.evaluation.peers import Silero
 from tools.evaluation.scenes import RATE
 from tools.evaluation.tables import print_header, print_row
 from tools.evaluation.timing import (
+    FORMATS,
     best_of_turns,
     call_cpu_s,
     command_cpu_s,
     command_peak_mb,
     continuous_speech,
+    format_name,
+    microphones,
     noise,
 )
 
@@ -36,20 +39,31 @@ def _looped(minute: Path, minutes: int) -> Path:
     return path
 
 
-def _race_silero(minute: Path) -> None:
-    silero, output = Silero(), minute.with_name("out.wav")
-    for minutes in (1, 60):
-        path = _looped(minute, minutes)
-        convert = (*FFMPEG, "-i", path, "-af")
-        redact, ladspa, plumbing, peer = best_of_turns(
-            partial(command_cpu_s, *REDACT, path, "-o", output),
-            partial(command_cpu_s, *convert, "ladspa=speechprivacy:speechprivacy_mono", output),
-            partial(command_cpu_s, *convert, "anull", output),
-            partial(call_cpu_s, partial(silero.probabilities, soundfile.read(path)[0])),
-            turns=2,
-        )
-        _print_race(f"`redact`, {minutes} min of 16 kHz WAV", redact, "Silero VAD", peer)
-        _print_race(f"LADSPA, {minutes} min, less ffmpeg", ladspa - plumbing, "Silero VAD", peer)
+def _against_silero(path: Path, seconds: int, silero: Silero) -> tuple[str, str]:
+    """Silero hears as much at 16 kHz mono. The LADSPA library's time is less that of ffmpeg."""
+    output, convert = path.with_name("out.wav"), (*FFMPEG, "-i", path, "-af")
+    label = "speechprivacy_stereo" if soundfile.info(path).channels == 2 else "speechprivacy_mono"
+    redact, ladspa, plumbing, peer = best_of_turns(
+        partial(command_cpu_s, *REDACT, path, "-o", output),
+        partial(command_cpu_s, *convert, f"ladspa=speechprivacy:{label}", output),
+        partial(command_cpu_s, *convert, "anull", output),
+        partial(call_cpu_s, partial(silero.probabilities, continuous_speech(seconds))),
+        turns=1 if seconds > 60 else 5,
+    )
+    return f"{peer / redact:.2g}", f"{peer / (ladspa - plumbing):.2g}"
+
+
+def _race_silero(folder: Path) -> None:
+    silero, path = Silero(), folder / "in.wav"
+    cases = [(RATE, 1, 2), *((*each, 60) for each in FORMATS), (RATE, 1, 3600)]
+    print_header("Against Silero: speech / none", "`redact`", "LADSPA")
+    for rate, channels, seconds in cases:
+        ratios = []
+        for speech in (True, False):
+            soundfile.write(path, microphones(seconds, rate, channels, speech), rate)
+            ratios.append(_against_silero(path, seconds, silero))
+        name = f"{seconds} s of WAV, {format_name(rate, channels)}"
+        print_row(name, *map(" / ".join, zip(*ratios, strict=True)))
 
 
 def _with_video(minute: Path) -> Path:
@@ -87,10 +101,10 @@ def _race_pystoi(folder: Path, rate: int, seconds: int) -> None:
 def report_program(folder: Path) -> None:
     minute = folder / "minute.wav"
     soundfile.write(minute, continuous_speech(60), RATE)
+    _race_silero(folder)
     print_header("Job", "CPU seconds", "Peer", "Its CPU seconds", "Speed ratio")
-    _race_silero(minute)
     _race_ffmpeg(_looped(_with_video(minute), 60))
-    for rate, seconds in ((16000, 10), (16000, 300), (48000, 300)):
+    for rate, seconds in ((16000, 2), (8000, 300), (16000, 300), (48000, 300)):
         _race_pystoi(folder, rate, seconds)
 
     print_header("`redact`, 16 kHz WAV", "Peak resident memory")

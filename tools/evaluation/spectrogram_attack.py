@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from tools.evaluation.practice import over_ambience
 from tools.evaluation.reader import Reader, fit, log_bands
 from tools.evaluation.scenes import LISTENED_SNRS_DB, RATE, SPEECH_RMS, Scene, Signal, at_rms
 from tools.training.features import BAND_WIDTHS, BANDS, HOP, istft, stft
@@ -30,10 +31,10 @@ class SpectrogramAttack:
             turns = [talkers[i] for i in rng.integers(len(talkers), size=4)]
             speech = np.concatenate([np.pad(at_rms(t, SPEECH_RMS), (RATE // 2, 0)) for t in turns])
             speech = np.resize(speech, length)
-            ambience = ambiences[rng.integers(len(ambiences))]
-            ambience = np.resize(np.roll(ambience, rng.integers(len(ambience))), length)
-            level = SPEECH_RMS * 10 ** (-LISTENED_SNRS_DB[index % len(LISTENED_SNRS_DB)] / 20)
-            outputs += log_bands(system(Scene(speech, at_rms(ambience, level)))).split(FRAMES, 1)
+            snr_db = LISTENED_SNRS_DB[index % len(LISTENED_SNRS_DB)]
+            outputs += log_bands(system(over_ambience(speech, snr_db, ambiences, rng))).split(
+                FRAMES, 1
+            )
             targets += log_bands(speech).clamp(min=EMPTY_LEVEL).split(FRAMES, 1)
         heard, spoken = torch.stack(outputs), torch.stack(targets)
         torch.manual_seed(0)

@@ -4,14 +4,17 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from tools.evaluation.scenes import RATE, SPEECH_RMS, Signal, at_rms, read
 
 # Debian's pocketsphinx-testdata.
 SPEECH = Path("/usr/share/pocketsphinx/test/data/librivox")
+FORMATS = list(product((8000, 16000, 48000), (1, 2, 4)))
 
 
 def continuous_speech(seconds: int) -> Signal:
@@ -21,6 +24,21 @@ def continuous_speech(seconds: int) -> Signal:
 
 def noise(seconds: int, seed: int) -> Signal:
     return np.random.default_rng(seed).normal(0, SPEECH_RMS / 10, seconds * RATE)
+
+
+def microphones(seconds: int, rate: int, channels: int, speech: bool = True) -> Signal:
+    """Each hears the talker a little later than the one before, and has noise of its own."""
+    first = continuous_speech(seconds) if speech else noise(seconds, 0)
+    others = [np.roll(first, 3 * index) + noise(seconds, index) for index in range(1, channels)]
+    return np.asarray(soxr.resample(np.stack([first, *others], 1), RATE, rate))
+
+
+def format_name(rate: int, channels: int) -> str:
+    return f"{rate // 1000} kHz × {channels}"  # noqa: RUF001  It is meant as "times".
+
+
+def write_raw(path: Path, audio: Signal) -> None:
+    (32768 * audio).astype("<i2").tofile(path)
 
 
 def command_cpu_s(*command: object) -> float:

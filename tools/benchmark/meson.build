@@ -1,0 +1,17 @@
+# tools/evaluation/benchmark.py runs these.
+benchmark_programs = [
+  executable(
+    'stream_host',
+    'stream_host.cpp',
+    dependencies: [gst_check, core_deps, dependency('CLI11', required: wanted, disabler: true, include_type: 'system')],
+    override_options: ['optimization=1'],
+    build_by_default: false,
+  ),
+  executable(
+    'network_peak',
+    'network_peak.cpp',
+    cpp_args: simd_targets,
+    dependencies: [core_dep, core_deps],
+    build_by_default: false,
+  ),
+]
