@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "speechprivacy/detect/gate.h"
 #include "support/processing.h"
 
 namespace speechprivacy::test {
@@ -41,6 +42,26 @@ TEST(VarianceDetector, SensitivityLowersTheThreshold) {
   const Signal talk = scene(2, -3).mixture();
   EXPECT_GT(share_marked(DetectorMethod::kVariance, talk, 0, 1),
             share_marked(DetectorMethod::kVariance, talk, 0, 0) + 0.3);
+}
+
+TEST(Gate, NeedsLessInAConversation) {
+  Gate gate(2, {.to_begin = 1, .in_conversation = -1});
+  const auto after = [&](int frames, float probability) {
+    while (frames-- > 0) {
+      gate.process(probability, false);
+    }
+    return gate.speech();
+  };
+  EXPECT_FALSE(after(10, 0.5F));
+  EXPECT_TRUE(after(1, 0.7F));
+  EXPECT_TRUE(after(10, 0.3F));
+  EXPECT_FALSE(after(10, 0));
+  EXPECT_FALSE(after(1, 0.3F)) << "nothing was certain yet";
+  EXPECT_TRUE(after(1, 1));
+  EXPECT_FALSE(after(150, 0));
+  EXPECT_TRUE(after(1, 0.3F));
+  EXPECT_FALSE(after(100, 0));
+  EXPECT_FALSE(after(1, 0.3F));
 }
 
 TEST(Detector, OnlyTheNetworkTellsASirenFromSpeech) {

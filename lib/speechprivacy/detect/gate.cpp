@@ -4,16 +4,33 @@
 #include <cmath>
 
 namespace speechprivacy {
+namespace {
+
+constexpr float kCertain = 0.95F;
+// About three seconds.
+constexpr std::size_t kConversationFrames = 200;
+
+float probability_at(float log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+
+}  // namespace
 
 void Gate::set_sensitivity(float sensitivity) {
   // Equal steps in sensitivity are equal steps in the odds.
   const float log_odds = std::lerp(1.0F, -2.0F, sensitivity);
-  threshold_ = 1 / (1 + std::exp(-log_odds));
+  threshold_to_begin_ = probability_at(log_odds + margins_.to_begin);
+  threshold_in_conversation_ = probability_at(log_odds + margins_.in_conversation);
 }
 
 void Gate::process(float speech_probability, bool in_doubt) {
+  if (speech_probability > kCertain) {
+    conversation_frames_left_ = kConversationFrames;
+  } else if (conversation_frames_left_ > 0) {
+    --conversation_frames_left_;
+  }
+  const bool goes_on = conversation_frames_left_ > 0 || frames_since_speech_ == 0;
+  const float threshold = goes_on ? threshold_in_conversation_ : threshold_to_begin_;
   const auto aged = [&](std::size_t frames) { return std::min(frames, hold_frames_) + 1; };
-  frames_since_speech_ = speech_probability < threshold_ ? aged(frames_since_speech_) : 0;
+  frames_since_speech_ = speech_probability < threshold ? aged(frames_since_speech_) : 0;
   frames_since_doubt_ = in_doubt ? 0 : aged(frames_since_doubt_);
 }
 

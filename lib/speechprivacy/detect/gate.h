@@ -8,8 +8,18 @@ namespace speechprivacy {
 // Decides, frame by frame, whether the input may pass untouched. "Open" means that it may not.
 class Gate {
  public:
+  // Added to the log-odds that speech needs: out of the blue, and while it goes on or shortly after
+  // it was certain.
+  struct Margins {
+    float to_begin;
+    float in_conversation;
+  };
+
   // Speech counts for `hold_frames` after it was last heard, and so does a doubt.
-  explicit Gate(std::size_t hold_frames) : hold_frames_(hold_frames) { set_sensitivity(0.5F); }
+  explicit Gate(std::size_t hold_frames, Margins margins = {})
+      : hold_frames_(hold_frames), margins_(margins) {
+    set_sensitivity(0.5F);
+  }
 
   void set_sensitivity(float sensitivity);
 
@@ -28,7 +38,10 @@ class Gate {
 
  private:
   std::size_t hold_frames_;
-  float threshold_ = 0;
+  Margins margins_;
+  float threshold_to_begin_ = 0;
+  float threshold_in_conversation_ = 0;
+  std::size_t conversation_frames_left_ = 0;
   std::size_t frames_since_speech_ = hold_frames_ + 1;
   std::size_t frames_since_doubt_ = 0;
 };

@@ -6,6 +6,13 @@
 #include "speechprivacy/stream/wide_vectors.h"
 
 namespace speechprivacy {
+namespace {
+
+// The background's louder cells are the likelier to be kept, so those replaced held less than the
+// floor. Any less than this, and an attacker reads more from the holes.
+constexpr float kFillShareOfFloor = 0.75F;
+
+}  // namespace
 
 void Scrubber::set_sensitivity(float sensitivity) {
   // Between the two shares a cell is partly kept and the fill covers the rest, which saves more
@@ -39,7 +46,7 @@ void Scrubber::keep(const Frame& frame, const Bands& background_share, std::span
   add_weighted(kept, frame.spectrum, scrubbed);
   with_wide_vectors([&] {
     for (std::size_t band = 0; band < kBands; ++band) {
-      fill_power[band] += floor_.power()[band] * (1 - kept[band] * kept[band]);
+      fill_power[band] += kFillShareOfFloor * floor_.power()[band] * (1 - kept[band] * kept[band]);
     }
   });
 }
