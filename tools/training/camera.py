@@ -21,7 +21,19 @@ def _mu_law(samples: Samples) -> Samples:
     return decoded
 
 
+def _adaptive_steps(samples: Samples, chance: Chance) -> Samples:
+    """G.726's noise: that of a quantiser whose step follows the last few milliseconds."""
+    recent = np.abs(
+        uniform_filter1d(np.square(np.diff(samples, prepend=samples[0])), 96, origin=40)
+    )
+    step = np.sqrt(recent) * chance.gain(-14, 4) + 1e-12
+    coded: Samples = np.round(samples / step) * step
+    return coded
+
+
 def _distorted(mixture: Samples, chance: Chance) -> Samples:
+    if chance.happens(0.2):
+        return _adaptive_steps(mixture, chance)
     peak = float(np.abs(mixture).max()) + 1e-9
     if chance.happens(0.45):
         limit = peak * chance.gain(-26, -3)
@@ -49,11 +61,11 @@ def _level_automatically(sources: Samples, chance: Chance) -> None:
 
 
 def transmit(sources: Samples, chance: Chance) -> None:
-    """Automatic gain, clipping or G.711, lost packets and digital silence, each now and then."""
+    """Automatic gain, clipping, G.711 or G.726, lost packets and digital silence, now and then."""
     length = sources.shape[1]
     if chance.happens(0.08):
         _level_automatically(sources, chance)
-    if chance.happens(0.22):
+    if chance.happens(0.25):
         _distort(sources, chance)
     if chance.happens(0.06):
         arrived = chance.random(length // PACKET + 1) > chance.uniform(0.01, 0.08)
@@ -96,6 +108,14 @@ def colour(spectra: Spectra, chance: Chance) -> None:
         source *= shared * _response(chance)
     if chance.happens(0.08):
         _drop_weak_cells(spectra, chance)
+    if chance.happens(0.06):
+        _blur_fine_structure(spectra, chance)
+
+
+def _blur_fine_structure(spectra: Spectra, chance: Chance) -> None:
+    """At low bit rates, AAC and Opus keep a band's level and fill it with noise."""
+    noise = np.minimum(np.arange(BINS, dtype=np.float32) / chance.uniform(40, 300), 1) ** 0.5
+    spectra *= np.sqrt(1 - noise**2) + noise * chance.noise(*spectra.shape[1:])
 
 
 def _drop_weak_cells(spectra: Spectra, chance: Chance) -> None:

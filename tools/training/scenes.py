@@ -17,6 +17,8 @@ FRAMES = 224
 LENGTH = FRAMES * HOP
 # Speech counts as present this long before it starts, which is what opens the gate early.
 EARLY_FRAMES = 4
+# For each measured room there are this many imagined ones, and it is drawn as often as they are.
+MEASURED_ROOM_WEIGHT = 6
 ROOM_FFT = 65536
 assert ROOM_FFT >= LENGTH + LONGEST_ROOM
 
@@ -90,8 +92,9 @@ def _placed(samples: Samples, start: int) -> Samples:
 class SceneMaker:
     def __init__(self, corpus: Corpus, chance: Chance) -> None:
         self.corpus, self.chance = corpus, chance
-        self.rooms = [self._room_spectrum(room) for room in corpus.rooms]
+        self.rooms = MEASURED_ROOM_WEIGHT * [self._room_spectrum(room) for room in corpus.rooms]
         self.rooms += [self._room_spectrum(self._imagined_room()) for _ in range(len(self.rooms))]
+        self.rooms += [self._resonant(room) for room in self.rooms if chance.happens(0.6)]
         self.ambiences = self._weighted_classes("ambience/", "music/")
         self.events = self._weighted_classes("events/", "human/")
 
@@ -116,6 +119,16 @@ class SceneMaker:
         response[: self.chance.integers(16, 160)] = 0
         response[0] = np.linalg.norm(response) * self.chance.gain(-10, 12)
         return response
+
+    def _resonant(self, room: Spectra) -> Spectra:
+        """Hard little rooms, housings and loudspeakers ring, which makes a vowel like a bark."""
+        chance, hz = self.chance, scipy.fft.rfftfreq(ROOM_FFT, 1 / RATE).astype(np.float32)
+        response = np.ones_like(room)
+        for _ in range(chance.integers(2, 9)):
+            centre_hz = chance.log_uniform(150, 4000)
+            half_width_hz = centre_hz / chance.log_uniform(6, 60)
+            response += chance.gain(3, 20) / (1 + 1j * (hz - centre_hz) / half_width_hz)
+        return room * response
 
     def _in_room(self, samples: Samples, room: Spectra) -> Samples:
         heard: Samples = scipy.fft.irfft(scipy.fft.rfft(samples, ROOM_FFT) * room)[:LENGTH]
@@ -156,25 +169,25 @@ class SceneMaker:
     def _speech(self) -> tuple[Samples, Samples]:
         chance = self.chance
         speech, spoken = np.zeros(LENGTH, np.float32), np.zeros(FRAMES, np.float32)
-        talkers = chance.choice([0, 1, 2, 4], p=[0.2, 0.63, 0.15, 0.02])
+        talkers = chance.choice([0, 1, 2, 4], p=[0.23, 0.6, 0.15, 0.02])
         for index in range(talkers):
             talker = self._talker()
             spoken[_frame_power(talker) > 4e-3] = 1
             speech += talker * (chance.gain(-30, 0) if index else 1)
-        if talkers and chance.happens(0.5):
+        if talkers and chance.happens(0.62):
             speech = _unit_peak(self._in_room(speech, chance.pick(self.rooms)))
         return speech, spoken
 
     def _ambience(self) -> Samples:
         chance = self.chance
         if chance.happens(0.14):
-            return _unit_mean(chance.pick([synthetic.noise, synthetic.hum])(LENGTH, chance))
+            return _unit_mean(chance.pick(synthetic.AMBIENCES)(LENGTH, chance))
         clip = chance.pick(chance.pick(self.ambiences))
         sound = self._excerpt(clip, chance.log_uniform(0.65, 1.5))
         sound = sound[::-1] if chance.happens(0.15) else sound
         return _unit_mean(np.pad(sound, (0, LENGTH - len(sound)), "reflect"))
 
-    def _event(self) -> Samples:
+    def _event(self, room_chance: float = 0.3) -> Samples:
         chance = self.chance
         start = 0 if chance.happens(0.2) else int(chance.integers(LENGTH * 2 // 3))
         if chance.happens(0.17):
@@ -188,9 +201,20 @@ class SceneMaker:
                 if chance.happens(0.35):
                     break
                 event += _placed(sound, start) * chance.gain(-6, 2)
-        if chance.happens(0.3):
+        if chance.happens(room_chance):
             event = self._in_room(event, chance.pick(self.rooms))
         return _unit_peak(event)
+
+    def _far_sounds(self) -> Samples:
+        """Birds and events that barely rise over an ambience, as a faint talker does."""
+        chance = self.chance
+        sounds = np.zeros(LENGTH, np.float32)
+        has_birds = chance.happens(0.4)
+        for _ in range(chance.integers(1, 5)):
+            sings = has_birds and chance.happens(0.7)
+            sound = _unit_peak(synthetic.birdsong(LENGTH, chance)) if sings else self._event(0)
+            sounds += np.roll(sound, chance.integers(LENGTH)) * chance.gain(-12, 0)
+        return _unit_peak(self._in_room(sounds, chance.pick(self.rooms)))
 
     def _background(self) -> Samples:
         """Speech peaks at unit power here, which puts its mean near -7 dB."""
@@ -198,6 +222,8 @@ class SceneMaker:
         ambience = self._ambience()
         if chance.happens(0.25):
             ambience = ambience + self._ambience() * chance.gain(-25, 0)
+        if chance.happens(0.25):
+            ambience = ambience + self._far_sounds() * chance.gain(-18, 6)
         level = chance.gain(-22, 3) if chance.happens(0.7) else chance.gain(-60, -20)
         background = ambience * (level * (chance.gain(0, 8) if chance.happens(0.08) else 1))
         for probability in (0.62, 0.12):

@@ -1,4 +1,4 @@
-"""Sounds that the corpus has too few of: sirens, alarms, horns, hum, glass, bangs, plain noise."""
+"""Sounds that the corpus has too few of: alarms, horns, birds, hum, glass, bangs, wind, noise."""
 
 import numpy as np
 import scipy.fft
@@ -100,4 +100,27 @@ def shards(length: int, chance: Chance) -> Samples:
     return sound
 
 
-EVENTS = (siren, siren, alarm, alarm, horn, horn, bang, shards)
+def birdsong(length: int, chance: Chance) -> Samples:
+    """A few notes repeated, from a dove's coo to a wren's trill."""
+    centre_hz = chance.log_uniform(350, 1500) if chance.happens(0.35) else chance.uniform(15e2, 6e3)
+    notes = []
+    for _ in range(chance.integers(1, 5)):
+        samples = int(chance.log_uniform(0.02, 0.25) * (2500 / centre_hz) ** 0.5 * RATE)
+        glide = chance.log_uniform(0.01, 0.25) * chance.curve(samples, int(chance.integers(2, 7)))
+        note = _periodic(np.minimum(centre_hz * np.exp(glide), 7500), chance, chance.uniform(2, 7))
+        note *= np.hanning(samples).astype(np.float32) ** chance.uniform(0.3, 1.5)
+        notes.append(np.pad(note, (0, int(samples * chance.log_uniform(0.05, 2)))))
+    phrase = np.tile(np.concatenate(notes), int(chance.integers(1, 5)))
+    return np.resize(np.pad(phrase, (0, int(chance.integers(RATE)))), length)
+
+
+def wind(length: int, chance: Chance) -> Samples:
+    """Buffeting on the microphone: a rumble that comes in uneven bursts."""
+    shape = scipy.signal.butter(2, chance.log_uniform(30, 500), fs=RATE)
+    rumble: Samples = scipy.signal.lfilter(*shape, chance.noise(length)).astype(np.float32)
+    gusts = chance.curve(length, 6) + 0.6 * chance.curve(length, int(chance.integers(15, 90)))
+    return rumble * np.exp(chance.uniform(0.3, 1) * gusts)
+
+
+AMBIENCES = (noise, noise, hum, hum, wind)
+EVENTS = (siren, siren, alarm, alarm, horn, horn, horn, bang, shards, birdsong)
