@@ -58,6 +58,7 @@ HopReport PrivacyPath::process(const Hop& hop) {
     resynthesis_.pass(hop.output);
     write_no_speech(hop.speech);
   } else if (settings_.mode == Mode::kMute) {
+    shouts_.rest();
     RealFft::Samples room;
     resynthesis_.replace(silent_bins(room, stft_.bins()), 0, hop.output);
     write_no_speech(hop.speech);

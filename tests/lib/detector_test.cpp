@@ -45,18 +45,16 @@ TEST(VarianceDetector, SensitivityLowersTheThreshold) {
 }
 
 TEST(Gate, NeedsLessInAConversation) {
-  Gate gate(2, {.to_begin = 1, .in_conversation = -1});
+  Gate gate(2, 1);
   const auto after = [&](int frames, float probability) {
     while (frames-- > 0) {
       gate.process(probability, false);
     }
     return gate.speech();
   };
-  EXPECT_FALSE(after(10, 0.5F));
+  EXPECT_FALSE(after(10, 0.3F));
   EXPECT_TRUE(after(1, 0.7F));
-  EXPECT_TRUE(after(10, 0.3F));
-  EXPECT_FALSE(after(10, 0));
-  EXPECT_FALSE(after(1, 0.3F)) << "nothing was certain yet";
+  EXPECT_FALSE(after(10, 0.3F)) << "nothing was certain yet";
   EXPECT_TRUE(after(1, 1));
   EXPECT_FALSE(after(150, 0));
   EXPECT_TRUE(after(1, 0.3F));

@@ -104,12 +104,16 @@ TEST(Scene, MurmurHasItsLevelAndSoundsOnlyDuringSpeech) {
   }
 }
 
-// Half a second of a word, with the weak low end of a raised voice.
+// With the weak low end of a raised voice, or of an intercom.
+Signal thinned(const Signal& speech) {
+  Signal bright(speech.size());
+  std::adjacent_difference(speech.begin(), speech.end(), bright.begin());
+  return at_rms(bright, rms_of(speech));
+}
+
 Signal shout(float rms) {
   const Signal word = slice(utterance(2), samples_in(1), samples_in(1.5));
-  Signal bright(word.size());
-  std::adjacent_difference(word.begin(), word.end(), bright.begin());
-  return padded(at_rms(bright, rms), samples_in(1.5), kRate);
+  return padded(at_rms(thinned(word), rms), samples_in(1.5), kRate);
 }
 
 TEST(Scene, AShoutGoesButStillRaisesTheLevel) {
@@ -124,10 +128,17 @@ TEST(Scene, AShoutGoesButStillRaisesTheLevel) {
   EXPECT_LT(rise_db(filtered(shout(kSpeechRms) + background)), 6);
 }
 
-TEST(Scene, TalkThatIsLoudThroughoutIsNoShout) {
+TEST(Scene, TalkThatIsLoudThroughoutIsSeldomMarked) {
   const Scene talk = scene(4, 30);
-  const Signal output = filtered(8.0F * talk.mixture());
-  EXPECT_LT(rms_of(slice(output, samples_in(4), output.size())), 16 * rms_of(talk.background));
+  for (const Signal& speech : {talk.speech, thinned(talk.speech)}) {
+    const Signal twice = joined(speech + talk.background, speech + talk.background);
+    const Signal output = filtered(8.0F * twice);
+    std::size_t marked = 0;
+    for (std::size_t first = speech.size(); first < output.size(); first += 800) {
+      marked += rms_of(slice(output, first, first + 800)) > 0.05 ? 800 : 0;
+    }
+    EXPECT_LT(marked, speech.size() / 10);
+  }
 }
 
 TEST(NoiseFloor, RecoversWithinASecondFromAnyValue) {

@@ -1,11 +1,12 @@
 // Feeds S16 audio to copies of a launch line, as a VMS would: 20 ms at a time, each in turn, on one
-// thread. It prints the CPU seconds until the first output of the first copy and of the last, and
-// those of the whole run.
+// thread. It prints the CPU seconds until the first output of the first copy and of the last, those
+// of the run after that, and those of ending the last.
 
 #include <gst/check/gstharness.h>
 #include <hwy/targets.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <ctime>
 #include <iostream>
 #include <span>
@@ -23,7 +24,7 @@ struct Job {
   int rate_hz = 16000;
   int channels = 1;
   std::size_t streams = 1;
-  std::size_t seconds = 60;
+  double seconds = 60;
 };
 
 double cpu_s() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
@@ -58,6 +59,8 @@ class Stream {
     }
   }
 
+  void end() { gst_harness_push_event(harness_, gst_event_new_eos()); }
+
  private:
   // Left to the process's exit.
   GstHarness* harness_;
@@ -86,12 +89,15 @@ void run(const Job& job) {
     start_s.push_back(cpu_s() - began_s);
   }
   const double began_s = cpu_s();
-  for (std::size_t packet = 0; packet < job.seconds * kPacketsPerSecond; ++packet) {
+  for (auto left = std::lround(job.seconds * kPacketsPerSecond); left > 0; --left) {
     for (Stream& stream : streams) {
       stream.push();
     }
   }
-  std::cout << start_s.front() << ' ' << start_s.back() << ' ' << cpu_s() - began_s << '\n';
+  const double ran_s = cpu_s();
+  streams.back().end();
+  std::cout << start_s.front() << ' ' << start_s.back() << ' ' << ran_s - began_s << ' '
+            << cpu_s() - ran_s << '\n';
 }
 
 }  // namespace

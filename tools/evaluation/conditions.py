@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import correlate
+from scipy.signal import butter, correlate, sosfilt
 
 from tools.evaluation import measures
 from tools.evaluation.element import run_element
@@ -151,15 +151,21 @@ def report_shouts(scenes: Scenes) -> None:
         print_row(f"`{mode}`", f"{np.median(rises):.0f} dB", percent((rises > 10).mean()))
 
 
-def report_loud_talk(scenes: Scenes) -> None:
+def _time_marked(gain: int, talk: Scene) -> str:
     """Gain changes nothing but the marks for shouts, so they are the difference that it makes."""
-    line, group = "speechprivacy seed=1", scenes.at(SNR_DB)
-    quiet = np.concatenate([run_element(line, _louder(s, 1 / 64))[LEAD:-TAIL] for s in group])
-    print_header("Ordinary talk", "Time marked as a shout")
-    for gain in (1, 2, 4):
-        loud = np.concatenate([run_element(line, _louder(s, gain))[LEAD:-TAIL] for s in group])
-        marked = uniform_filter1d((loud - 64 * gain * quiet) ** 2, HOP) > MARK_RMS**2 / 4
-        print_row(f"At {20 * np.log10(gain * SPEECH_RMS):.0f} dBFS", percent(float(marked.mean())))
+    quiet, loud = (run_element("speechprivacy seed=1", _louder(talk, g)) for g in (1 / 64, gain))
+    marked = uniform_filter1d((loud - 64 * gain * quiet) ** 2, HOP) > MARK_RMS**2 / 4
+    return percent(float(marked.mean()))
+
+
+def report_loud_talk(scenes: Scenes) -> None:
+    """All talkers in turn, in one stream."""
+    speech = np.concatenate([scene.speech[LEAD:-TAIL] for scene in scenes.at(SNR_DB)])
+    background = np.resize(scenes.plain(0, SNR_DB).background, len(speech))
+    thin = at_rms(sosfilt(butter(4, 700, "highpass", fs=RATE, output="sos"), speech), SPEECH_RMS)
+    print_header("Ordinary talk: time marked as a shout", "-30 dBFS", "-24 dBFS", "-18 dBFS")
+    for name, talk in {"As recorded": speech, "With nothing below 700 Hz": thin}.items():
+        print_row(name, *(_time_marked(gain, Scene(talk, background)) for gain in (1, 2, 4)))
 
 
 def main() -> None:

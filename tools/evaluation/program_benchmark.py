@@ -10,7 +10,7 @@ from pystoi import stoi
 
 from tools.evaluation.peers import Silero
 from tools.evaluation.scenes import RATE
-from tools.evaluation.tables import print_header, print_row
+from tools.evaluation.tables import print_header, print_row, two_digits
 from tools.evaluation.timing import (
     FORMATS,
     best_of_turns,
@@ -50,7 +50,7 @@ def _against_silero(path: Path, seconds: int, silero: Silero) -> tuple[str, str]
         partial(call_cpu_s, partial(silero.probabilities, continuous_speech(seconds))),
         turns=1 if seconds > 60 else 5,
     )
-    return f"{peer / redact:.2g}", f"{peer / (ladspa - plumbing):.2g}"
+    return two_digits(peer / redact), two_digits(peer / (ladspa - plumbing))
 
 
 def _race_silero(folder: Path) -> None:

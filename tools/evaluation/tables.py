@@ -13,3 +13,7 @@ def print_header(*cells: str) -> None:
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f} %"
+
+
+def two_digits(ratio: float) -> str:
+    return f"{float(f'{ratio:.2g}'):g}"

@@ -12,7 +12,7 @@ namespace {
 // 256 ms.
 constexpr std::size_t kHoldFrames = 16;
 // Words come among other words, and false alarms alone.
-constexpr Gate::Margins kGateMargins{.to_begin = 0.9F, .in_conversation = -1.25F};
+constexpr float kConversationAllowance = 1.7F;
 // A run of audio shorter than this between two drains is too little to tell speech by.
 constexpr std::size_t kFewestHopsToJudge = 8;
 // A residual 70 dB down is what the fit leaves of a channel that only repeats another.
@@ -33,7 +33,7 @@ Analyser::Analyser(int channels, Stft& stft)
       residuals_(channels),
       frames_(Frame{.spectrum = Spectrum(stft.bins())}),
       side_listeners_(channels - 1),
-      gate_(kHoldFrames, kGateMargins) {}
+      gate_(kHoldFrames, kConversationAllowance) {}
 
 float Analyser::listen(const InputHop& hop) {
   Frame& newest = frames_.advance();

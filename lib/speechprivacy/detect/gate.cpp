@@ -17,8 +17,8 @@ float probability_at(float log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 void Gate::set_sensitivity(float sensitivity) {
   // Equal steps in sensitivity are equal steps in the odds.
   const float log_odds = std::lerp(1.0F, -2.0F, sensitivity);
-  threshold_to_begin_ = probability_at(log_odds + margins_.to_begin);
-  threshold_in_conversation_ = probability_at(log_odds + margins_.in_conversation);
+  threshold_ = probability_at(log_odds);
+  threshold_in_conversation_ = probability_at(log_odds - conversation_allowance_);
 }
 
 void Gate::process(float speech_probability, bool in_doubt) {
@@ -27,8 +27,7 @@ void Gate::process(float speech_probability, bool in_doubt) {
   } else if (conversation_frames_left_ > 0) {
     --conversation_frames_left_;
   }
-  const bool goes_on = conversation_frames_left_ > 0 || frames_since_speech_ == 0;
-  const float threshold = goes_on ? threshold_in_conversation_ : threshold_to_begin_;
+  const float threshold = conversation_frames_left_ > 0 ? threshold_in_conversation_ : threshold_;
   const auto aged = [&](std::size_t frames) { return std::min(frames, hold_frames_) + 1; };
   frames_since_speech_ = speech_probability < threshold ? aged(frames_since_speech_) : 0;
   frames_since_doubt_ = in_doubt ? 0 : aged(frames_since_doubt_);

@@ -8,16 +8,10 @@ namespace speechprivacy {
 // Decides, frame by frame, whether the input may pass untouched. "Open" means that it may not.
 class Gate {
  public:
-  // Added to the log-odds that speech needs: out of the blue, and while it goes on or shortly after
-  // it was certain.
-  struct Margins {
-    float to_begin;
-    float in_conversation;
-  };
-
-  // Speech counts for `hold_frames` after it was last heard, and so does a doubt.
-  explicit Gate(std::size_t hold_frames, Margins margins = {})
-      : hold_frames_(hold_frames), margins_(margins) {
+  // Speech counts for `hold_frames` after it was last heard, and so does a doubt. Shortly after
+  // certain speech, it needs log-odds that are `conversation_allowance` lower.
+  explicit Gate(std::size_t hold_frames, float conversation_allowance = 0)
+      : hold_frames_(hold_frames), conversation_allowance_(conversation_allowance) {
     set_sensitivity(0.5F);
   }
 
@@ -38,8 +32,8 @@ class Gate {
 
  private:
   std::size_t hold_frames_;
-  Margins margins_;
-  float threshold_to_begin_ = 0;
+  float conversation_allowance_;
+  float threshold_ = 0;
   float threshold_in_conversation_ = 0;
   std::size_t conversation_frames_left_ = 0;
   std::size_t frames_since_speech_ = hold_frames_ + 1;

@@ -16,6 +16,9 @@ constexpr std::size_t kVoiceBands = 96;
 constexpr float kLeastShoutPower = 0.025F;
 constexpr float kLeastOverTalk = 3;
 constexpr float kTalkDecay = 0.999F;
+// Through an intercom every voice is thin. One that stays raised for seconds becomes the usual
+// talk.
+constexpr float kRaisedTalkRate = 0.02F;
 constexpr float kRate = 0.2F;
 // The burst is 6 dB under the least that counts as a shout. It lasts as long as the gate holds,
 // which bridges syllables.
@@ -45,6 +48,7 @@ void ShoutMarker::add_to(Bands& fill_power) {
       burst_power_ = frames_left_ > 0 ? burst_power_ : kBurstShare * least;
       frames_left_ = kBurstFrames;
     }
+    loudest_talk_ += kRaisedTalkRate * std::max(power - loudest_talk_, 0.0F);
   } else if (frames_left_ == 0) {
     loudest_talk_ = std::max(loudest_talk_, power);
   }

@@ -11,7 +11,8 @@ namespace speechprivacy {
 template <class Table>
 std::shared_ptr<const Table> shared_table(std::size_t size) {
   static std::mutex mutex;
-  static std::map<std::size_t, std::weak_ptr<const Table>> tables;
+  // Never destroyed, since a host may exit while one of its threads starts a stream.
+  static auto& tables = *new std::map<std::size_t, std::weak_ptr<const Table>>;
   const std::scoped_lock lock(mutex);
   std::shared_ptr<const Table> table = tables[size].lock();
   if (!table) {
