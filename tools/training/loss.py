@@ -11,35 +11,17 @@ SPEECH_ENERGY_PRICE = 0.35
 BACKGROUND_ENERGY_PRICE = 0.15
 # One cell counts for no more than this many average ones, which steadies the gradient.
 LARGEST_WEIGHT = 150
-# A smooth form of the scrub's ramp from replaced to kept.
-KEEP_LOG_ODDS = 1.15
-KEEP_STEEPNESS = 2.5
-LEAKED_WORD_PRICE = 6
-LOST_EVENT_PRICE = 1.5
 
 
 def _relative(values: Tensor) -> Tensor:
     return values / (values.mean((1, 2), keepdim=True) + 1e-20)
 
 
-def _over_half_seconds(values: Tensor) -> Tensor:
-    by_frame = values.mean(2)[:, None]
-    means = functional.avg_pool1d(by_frame, HALF_SECOND_FRAMES, 1, HALF_SECOND_FRAMES // 2)
-    return means.transpose(1, 2)
-
-
 def _relative_to_half_second(energy: Tensor) -> Tensor:
     """A faint word counts as much as a loud one, down to 10 dB under the scene's speech."""
-    local = _over_half_seconds(energy)
-    return energy / (local + 0.1 * local.amax(1, keepdim=True) + 1e-20)
-
-
-def _decision_loss(logits: Tensor, leaked: Tensor, lost: Tensor) -> Tensor:
-    """What the scrub would do. Squared, one word or event lost whole outweighs many grazed."""
-    kept = torch.sigmoid(KEEP_STEEPNESS * (logits - KEEP_LOG_ODDS))
-    words = _over_half_seconds(kept * leaked).square().mean()
-    events = ((1 - kept) * lost).mean((1, 2)).square().mean()
-    return LEAKED_WORD_PRICE * words + LOST_EVENT_PRICE * events
+    by_frame = energy.mean(2)[:, None]
+    local = functional.avg_pool1d(by_frame, HALF_SECOND_FRAMES, 1, HALF_SECOND_FRAMES // 2)
+    return energy / (local + 0.1 * local.amax(2, keepdim=True) + 1e-20).transpose(1, 2)
 
 
 def share_loss(logits: Tensor, speech: Tensor, background: Tensor) -> Tensor:
@@ -58,5 +40,4 @@ def share_loss(logits: Tensor, speech: Tensor, background: Tensor) -> Tensor:
     lost = _relative(background * widths).clamp(max=LARGEST_WEIGHT) * share**2
     to_keep = weight * share + BACKGROUND_ENERGY_PRICE * lost
     total = to_keep + weight * (1 - share) + SPEECH_ENERGY_PRICE * leaked
-    cross_entropy = (total * functional.softplus(logits) - to_keep * logits).mean()
-    return cross_entropy + _decision_loss(logits, leaked, lost)
+    return (total * functional.softplus(logits) - to_keep * logits).mean()

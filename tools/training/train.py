@@ -26,7 +26,7 @@ WEIGHT_DECAY = 0.05
 REPORT_STEPS = 200
 # Some scenes follow the one before without a restart, as in a stream that runs for days.
 CONTINUE_CHANCE = 0.4
-PRESENCE_WEIGHT = 0.45
+PRESENCE_WEIGHT = 0.25
 
 
 def _stacked(scenes: list[Scene], field: str) -> Tensor:
