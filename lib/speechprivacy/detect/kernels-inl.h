@@ -95,6 +95,9 @@ template <std::size_t kInputs, std::size_t kPositions, std::size_t kVectors>
 struct Tile {
   Sums sums[kPositions][kVectors];
 
+  // GCC would compile an implicit one without NEON's target options, and fail to inline into it.
+  HWY_INLINE Tile() {}
+
   HWY_INLINE void clear() {
     for (auto& position : sums) {
       for (Sums& sum : position) {
