@@ -27,6 +27,13 @@ Owner& owner_of(GstPad* pad) {
   return *static_cast<Owner*>(gst_pad_get_element_private(pad));
 }
 
+inline bool is_flushing(GstPad* pad) {
+  GST_OBJECT_LOCK(pad);
+  const bool flushing = GST_PAD_IS_FLUSHING(pad);
+  GST_OBJECT_UNLOCK(pad);
+  return flushing;
+}
+
 // Adds `least` and `most` to an answered latency query.
 inline void add_latency(GstQuery* query, GstClockTime least, GstClockTime most) {
   gboolean live = FALSE;

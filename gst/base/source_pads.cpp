@@ -40,6 +40,12 @@ void set_result(GstQuery* query, const Ref<GstCaps>& caps) {
                  .get());
 }
 
+// Upstream takes a refused sticky event for an error, which a flush or a shutdown is not.
+bool send(GstPad* pad, Ref<GstEvent> event) {
+  const bool sticky = GST_EVENT_IS_STICKY(event.get());
+  return gst_pad_push_event(pad, event.release()) || (sticky && is_flushing(pad));
+}
+
 }  // namespace
 
 void SourcePads::add_templates(GstElementClass* element_class, bool separator) {
@@ -79,10 +85,10 @@ bool SourcePads::push_event(Ref<GstEvent> event) {
     reset_flow();
   }
   if (!has_speech()) {
-    return gst_pad_push_event(main_, event.release());
+    return send(main_, std::move(event));
   }
-  const bool taken = gst_pad_push_event(main_, adapted(event.get(), main_).release());
-  return gst_pad_push_event(speech_, adapted(event.get(), speech_).release()) || taken;
+  const bool taken = send(main_, adapted(event.get(), main_));
+  return send(speech_, adapted(event.get(), speech_)) || taken;
 }
 
 Ref<GstEvent> SourcePads::adapted(GstEvent* event, GstPad* pad) const {

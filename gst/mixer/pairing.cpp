@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/element.h"
+#include "base/pads.h"
 
 namespace speechprivacy::gst {
 namespace {
@@ -20,13 +21,6 @@ std::runtime_error stall_of(GstPad* pad) {
   return std::runtime_error(
       std::string("the ") + GST_PAD_NAME(pad) +
       (gst_pad_is_linked(pad) ? " branch has stalled" : " pad is not linked"));
-}
-
-bool is_flushing(GstPad* pad) {
-  GST_OBJECT_LOCK(pad);
-  const bool flushing = GST_PAD_IS_FLUSHING(pad);
-  GST_OBJECT_UNLOCK(pad);
-  return flushing;
 }
 
 }  // namespace

@@ -160,5 +160,18 @@ TEST(SpeechPrivacy, HidesSpeechThatCameThroughG711) {
   expect_hidden(talk.speech, harness.finish(), 8000);
 }
 
+// A seek in another thread can reach the source pad while the sink pad is still at work.
+TEST(SpeechPrivacyFlush, ThatOvertakesNewCapsIsNoErrorAndDoesNotLoseThem) {
+  Harness harness("speechprivacy");
+  g_autoptr(GstPad) sink = gst_element_get_static_pad(harness.element(), "sink");
+  g_autoptr(GstPad) source = gst_element_get_static_pad(harness.element(), "src");
+  const Ref<GstCaps> caps(gst_caps_from_string(raw_caps("F32LE", 8000).c_str()));
+  gst_pad_push_event(source, gst_event_new_flush_start());
+  EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
+  harness.flush();
+  EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
+  EXPECT_TRUE(gst_caps_is_equal(Ref<GstCaps>(gst_pad_get_current_caps(source)).get(), caps.get()));
+}
+
 }  // namespace
 }  // namespace speechprivacy::test
