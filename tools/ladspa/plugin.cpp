@@ -147,7 +147,9 @@ class Plugin {
     descriptor_ = {
         .UniqueID = kind.id,
         .Label = kind.label,
-        .Properties = LADSPA_PROPERTY_HARD_RT_CAPABLE,
+        // `run` neither allocates nor locks, but hard real time also forbids it to take longer on
+        // speech than on silence.
+        .Properties = 0,
         .Name = kind.name,
         .Maker = "The speechprivacy authors",
         .Copyright = BINARY_LICENCE,

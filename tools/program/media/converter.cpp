@@ -50,7 +50,8 @@ const AVFrame& Converter::convert(const AVFrame* input) {
   }
   const int samples = input != nullptr ? input->nb_samples : 0;
   const int room = check(swr_get_out_samples(resampler_.get(), samples), kProblem) + 1;
-  if (room > capacity_) {
+  // An encoder may still hold a reference to the last output.
+  if (room > capacity_ || av_frame_is_writable(output_.get()) == 0) {
     output_ = frame_like(*target_);
     output_->nb_samples = capacity_ = room;
     check(av_frame_get_buffer(output_.get(), 0), kProblem);

@@ -48,7 +48,7 @@ Codec try_encoder(AVCodecID id, std::int64_t bit_rate, const AVCodecParameters& 
   codec->time_base = {1, codec->sample_rate};
   codec->sample_fmt = sample_format_for(*encoder, source);
   if (id == source.codec_id && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE) {
-    codec->ch_layout = source.ch_layout;
+    check(av_channel_layout_copy(&codec->ch_layout, &source.ch_layout), kProblem);
   } else {
     av_channel_layout_default(&codec->ch_layout, source.ch_layout.nb_channels);
   }
