@@ -158,6 +158,34 @@ TEST_F(Operation, AQuickStartIsOnLoopbackAndShowsItsHealth) {
   expect_failure("speechprivacy serve --address 0.0.0.0 " + talking.url(), "--anonymous");
 }
 
+TEST_F(Operation, CarelessClientsHarmNobody) {
+  add_camera("lobby", {{h264(), pcma()}});
+  tables_["~guard"] = "[[viewer]]\nuser = 'guard'\npassword = 'torch'";
+  start();
+  const auto socket_of = [](const std::string& address) {
+    return "/dev/tcp/127.0.0.1/" +
+           std::to_string(std::stoi(address.substr(address.rfind(':') + 1)));
+  };
+  EXPECT_TRUE(contains(run("exec 3<>" + socket_of(rtsp_url_) +
+                           R"(; printf 'DESCRIBE /lobby RTSP/1.0\r\nCSeq: 1\r\n)"
+                           R"(Authorization: Digest username= "guard"\r\n\r\n' >&3; head -1 <&3)"),
+                       "401"));
+  // The first of many idle connections is ended, and the last is still answered.
+  const std::string connect = "<>" + socket_of(http_url_);
+  EXPECT_TRUE(contains(
+      run("exec 3" + connect + "; for _ in $(seq 300); do exec {last}" + connect + "; done\n" +
+          R"(cat <&3; printf 'GET /healthz HTTP/1.0\r\n\r\n' >&$last; cat <&$last)"),
+      "200 OK"));
+  EXPECT_EQ(get("healthz"), "ok\n200");
+}
+
+TEST_F(Operation, WithoutVideoTheAudiosFaultIsStillNamed) {
+  add_camera("gate", {{CameraTrack(pcma()).announced_as(pcma().sdp, 98)}},
+             "video = false\ntimeout = 1");
+  start();
+  EXPECT_TRUE(logs("no usable audio for 3 s: PCMA/8000 is dropped: its packets have another"));
+}
+
 TEST_F(Operation, CheckReportsEachCameraAndSavesWhatViewersHear) {
   add_camera("lobby", {.tracks = {h264(), aac()}, .password = "right"},
              "user = 'admin'\npassword = 'right'");

@@ -1,14 +1,17 @@
 // The configuration, and the parts of `serve` that can run without waiting for a clock.
 
 #include <gtest/gtest.h>
+#include <sys/socket.h>
 
 #include <numeric>
 #include <random>
 #include <utility>
 
 #include "serve/config/shard.h"
+#include "serve/health/connection_limit.h"
 #include "serve/relay/microphone.h"
 #include "serve/relay/video_path.h"
+#include "serve/rtsp/client.h"
 #include "serve/rtsp/deinterleaver.h"
 #include "serve/rtsp/sequencer.h"
 #include "serve/support/clips.h"
@@ -256,6 +259,40 @@ TEST(Packets, OfG726ShowTheirBitOrder) {
       EXPECT_TRUE(order.is_big().has_value()) << codec << bits;
     }
   }
+}
+
+TEST(Headers, AChallengeMayHaveSpacesAfterItsEqualsSigns) {
+  const Owned<GCancellable> stop(g_cancellable_new());
+  const Endpoint camera = parse_endpoint("rtsp://admin:secret@127.0.0.1/");
+  RtspClient client(camera, stop.get());
+  const Message response = new_message();
+  add_header(*response, GST_RTSP_HDR_WWW_AUTHENTICATE, R"(Digest realm= "gate", nonce=  "1", a= )");
+  EXPECT_TRUE(client.take_challenge(*response));
+}
+
+TEST(Headers, ATransportKeepsItsChannelsWhateverElseItHolds) {
+  for (const char* text :
+       {"RTP/AVP/TCP;unicast;interleaved=4-5", "RTP/AVP/TCP; unicast; Interleaved=4-5; vendor=1",
+        "RTP/AVP/TCP;multicast;mode=;interleaved=4-5;ttl=999;ssrc=1;ssrc=2"}) {
+    const TransportSpec transport = parse_transport(text);
+    ASSERT_TRUE(transport) << text;
+    EXPECT_EQ(transport->interleaved.min, 4) << text;
+  }
+  EXPECT_FALSE(parse_transport(";unicast"));
+}
+
+TEST(ConnectionLimit, EndsAConnectionAMinuteAfterItsLastRequest) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+  const Owned<GSocket> ours(g_socket_new_from_fd(ends[0], nullptr));
+  const Owned<GSocket> theirs(g_socket_new_from_fd(ends[1], nullptr));
+  ConnectionLimit limit;
+  limit.note_request(ours.get(), 0);
+  limit.note_request(ours.get(), 50);
+  limit.tend(109);
+  EXPECT_EQ(g_socket_condition_check(theirs.get(), G_IO_HUP), 0);
+  limit.tend(111);
+  EXPECT_EQ(g_socket_condition_check(theirs.get(), G_IO_HUP), G_IO_HUP);
 }
 
 TEST(Timeline, RunsOnWhenTheCamerasClockJumps) {

@@ -128,8 +128,10 @@ void Ingest::watch(const Relay& relay, double started_s) const {
   const auto latest_s = relay.latest_s(vital);
   const double allowed_s = config_.policy.timeout_s * (latest_s ? 1 : kFirstPacketTimeouts);
   if (now_s() > latest_s.value_or(started_s) + allowed_s) {
+    const std::string cause = vital == kAudio ? relay.audio_fault() : "";
     throw std::runtime_error(std::string("no usable ") + name_of(vital) + " for " +
-                             std::to_string(std::lround(allowed_s)) + " s");
+                             std::to_string(std::lround(allowed_s)) + " s" +
+                             (cause.empty() ? "" : ": " + cause));
   }
 }
 

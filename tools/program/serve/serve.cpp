@@ -73,7 +73,13 @@ class Server {
     }
   }
 
-  void tend() { rtsp_.tend(); }
+  void tend() {
+    rtsp_.tend();
+    if (http_) {
+      http_->tend();
+    }
+  }
+
   void send_reports() const { site_.send_reports(); }
 
  private:

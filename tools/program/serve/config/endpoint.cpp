@@ -67,9 +67,7 @@ Endpoint parse_endpoint(const std::string& url) {
 }
 
 std::string without_addresses(const std::string& message) {
-  const Owned<GRegex, g_regex_unref> address(g_regex_new(
-      "(rtsps?://)\\S+", GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), {}, nullptr));
-  return take_text(g_regex_replace(address.get(), message.c_str(), -1, 0, "\\1...", {}, nullptr));
+  return replace_all(message, "(rtsps?://)\\S+", "\\1...");
 }
 
 bool is_loopback(const std::string& address) {

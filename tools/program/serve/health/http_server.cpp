@@ -1,5 +1,7 @@
 #include "serve/health/http_server.h"
 
+#include <sys/socket.h>
+
 #include "page.h"
 #include "serve/config/access.h"
 #include "serve/health/json.h"
@@ -72,10 +74,12 @@ HttpServer::HttpServer(const ServerConfig& config, const Site& site, GTlsCertifi
                                           "auth-data", &site, nullptr)),
       basic_(soup_auth_domain_basic_new("realm", kRealm, "auth-callback", accepts_basic,
                                         "auth-data", &site, nullptr)) {
-  const auto discard_body = +[](SoupServer*, SoupServerMessage* message, gpointer) {
+  // For a new connection this comes at once, before it has sent anything.
+  const auto on_start = +[](SoupServer*, SoupServerMessage* message, HttpServer* self) {
     soup_message_body_set_accumulate(soup_server_message_get_request_body(message), FALSE);
+    self->connections_.note_request(soup_server_message_get_socket(message), now_s());
   };
-  g_signal_connect(server_.get(), "request-started", G_CALLBACK(discard_body), nullptr);
+  g_signal_connect(server_.get(), "request-started", G_CALLBACK(on_start), this);
   const auto on_request = [](SoupServer*, SoupServerMessage* message, const char* path, GHashTable*,
                              gpointer self) {
     static_cast<const HttpServer*>(self)->answer(message, path);
@@ -89,14 +93,18 @@ HttpServer::HttpServer(const ServerConfig& config, const Site& site, GTlsCertifi
                  SoupServerListenOptions(certificate != nullptr ? SOUP_SERVER_LISTEN_HTTPS : 0),
                  error);
            });
+  // libsoup leaves room for ten connections to wait, and GLib cannot change that afterwards.
+  listen(g_socket_get_fd(listener()), SOMAXCONN);
 }
 
 HttpServer::~HttpServer() { soup_server_disconnect(server_.get()); }
 
-int HttpServer::port() const {
+GSocket* HttpServer::listener() const {
   const Owned<GSList, g_slist_free> sockets(soup_server_get_listeners(server_.get()));
-  return local_port(G_SOCKET(sockets->data));
+  return G_SOCKET(sockets->data);
 }
+
+int HttpServer::port() const { return local_port(listener()); }
 
 void HttpServer::renew(GTlsCertificate* certificate) {
   if (certificate != nullptr) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "serve/handles.h"
+#include "serve/health/connection_limit.h"
 #include "serve/site.h"
 
 namespace speechprivacy::serve {
@@ -21,12 +22,16 @@ class HttpServer {
 
   int port() const;
   void renew(GTlsCertificate* certificate);
+  // Closes idle connections.
+  void tend() { connections_.tend(now_s()); }
 
  private:
+  GSocket* listener() const;
   void answer(SoupServerMessage* message, const std::string& path) const;
   std::optional<std::string> admit(SoupServerMessage* message) const;
 
   const Site& site_;
+  ConnectionLimit connections_;
   Owned<SoupServer> server_;
   Owned<SoupAuthDomain> digest_;
   Owned<SoupAuthDomain> basic_;

@@ -33,6 +33,8 @@ class Relay {
 
   // When the track last brought something of use.
   std::optional<double> latest_s(Track track) const { return latest_s_[track]; }
+  // Why the latest audio packet was dropped, or empty.
+  const std::string& audio_fault() const { return audio_fault_; }
 
  private:
   struct Held {

@@ -157,6 +157,7 @@ Message RtspClient::request(GstRTSPMethod method, const std::string& url, const 
 }
 
 bool RtspClient::take_challenge(GstRTSPMessage& response) {
+  tidy_credentials(response, GST_RTSP_HDR_WWW_AUTHENTICATE);
   const Owned<GstRTSPAuthCredential*, gst_rtsp_auth_credentials_free> challenges(
       gst_rtsp_message_parse_auth_credentials(&response, GST_RTSP_HDR_WWW_AUTHENTICATE));
   GstRTSPAuthMethod method = GST_RTSP_AUTH_NONE;

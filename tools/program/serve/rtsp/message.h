@@ -3,6 +3,7 @@
 #include <gst/rtsp/rtsp.h>
 
 #include <string>
+#include <vector>
 
 #include "serve/handles.h"
 #include "serve/rtsp/rtp.h"
@@ -39,6 +40,21 @@ inline void add_header(GstRTSPMessage& message, GstRTSPHeaderField field, const 
   gst_rtsp_message_add_header(&message, field, text.c_str());
 }
 
+// Call it before GStreamer parses a challenge or a login. Without Debian's security updates, 1.22
+// crashes on a space after "=".
+inline void tidy_credentials(GstRTSPMessage& message, GstRTSPHeaderField field) {
+  std::vector<std::string> values;
+  for (char* value = nullptr;
+       gst_rtsp_message_get_header(&message, field, &value, static_cast<int>(values.size())) ==
+       GST_RTSP_OK;) {
+    values.push_back(replace_all(value, R"(=\s+)", "="));
+  }
+  gst_rtsp_message_remove_header(&message, field, -1);
+  for (const std::string& value : values) {
+    add_header(message, field, value);
+  }
+}
+
 inline Message new_request(GstRTSPMethod method, const std::string& url) {
   Message request = new_message();
   gst_rtsp_message_init_request(request.get(), method, url.c_str());
@@ -56,12 +72,15 @@ inline void set_sdp(GstRTSPMessage& message, const std::string& sdp) {
   gst_rtsp_message_set_body(&message, reinterpret_cast<const guint8*>(sdp.data()), sdp.size());
 }
 
-// Null unless `text` is a transport for RTP.
+// Null unless `text` is a transport for RTP. It holds only the channels and the client's ports:
+// GStreamer logs any field that it does not know, and gives up on some that do not matter here.
 inline TransportSpec parse_transport(const std::string& text) {
+  const std::string known = replace_all(text, R"(;(?!\s*(interleaved|client_port)=)[^;]*|\s)", "");
   GstRTSPTransport* parsed = nullptr;
   gst_rtsp_transport_new(&parsed);
   TransportSpec transport(parsed);
-  const bool valid = !text.empty() && gst_rtsp_transport_parse(text.c_str(), parsed) == GST_RTSP_OK;
+  const bool valid =
+      !known.empty() && gst_rtsp_transport_parse(known.c_str(), parsed) == GST_RTSP_OK;
   return valid && parsed->trans == GST_RTSP_TRANS_RTP ? std::move(transport) : nullptr;
 }
 

@@ -186,6 +186,7 @@ bool Viewer::log_in(GstRTSPMessage& request) {
   if (login_ || accounts.empty()) {
     return true;
   }
+  tidy_credentials(request, GST_RTSP_HDR_AUTHORIZATION);
   const Message challenge = response_to(request, GST_RTSP_STS_UNAUTHORIZED);
   GstRTSPContext context{};
   context.conn = connection_;
