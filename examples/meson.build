@@ -1,4 +1,4 @@
-gstreamer_app = dependency('gstreamer-app-1.0', include_type: 'system')
+gstreamer_app = dependency('gstreamer-app-1.0', required: parts['plugin'], disabler: true, include_type: 'system')
 
 vms_ingest = executable(
   'vms-ingest',
@@ -7,4 +7,8 @@ vms_ingest = executable(
   'vms_ingest/main.cpp',
   dependencies: gstreamer_app,
 )
+
+# Its own meson.build shows how a project of its own would build it.
+executable('filter', 'library/filter.cpp', dependencies: core_dep, build_by_default: false)
+
 examples_build_dir = meson.current_build_dir()

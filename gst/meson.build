@@ -1,8 +1,7 @@
-gstreamer_deps = [
-  dependency('gstreamer-1.0', version: '>=1.22', include_type: 'system'),
-  dependency('gstreamer-base-1.0', include_type: 'system'),
-  dependency('gstreamer-audio-1.0', include_type: 'system'),
-]
+gstreamer_deps = []
+foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-audio-1.0']
+  gstreamer_deps += dependency(name, version: '>=1.22', required: parts['plugin'], disabler: true, include_type: 'system')
+endforeach
 
 element_base = static_library(
   'element-base',

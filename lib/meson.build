@@ -28,7 +28,7 @@ simd_targets = [
   '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
 ]
 
-core = both_libraries(
+core = static_library(
   'speechprivacy',
   'speechprivacy/adaptive/adaptive_cutter.cpp',
   'speechprivacy/adaptive/canceller.cpp',
@@ -90,14 +90,21 @@ core = both_libraries(
   'speechprivacy/stream/input_history.cpp',
   'speechprivacy/stream/pcm_stream.cpp',
   cpp_args: [simd_targets, cpp.get_supported_arguments('-fno-semantic-interposition')],
+  cpp_pch: 'pch/core.h',
   dependencies: core_deps,
   link_whole: weights,
+)
+
+shared_core = shared_library(
+  'speechprivacy',
+  link_whole: core,
+  link_args: stay_loaded,
   version: meson.project_version(),
   install: true,
 )
 
 # Linked statically, the plugin works from any prefix without a library search path.
-core_dep = declare_dependency(link_with: core.get_static_lib(), include_directories: '.')
+core_dep = declare_dependency(link_with: core, include_directories: '.')
 meson.override_dependency('speechprivacy', core_dep)
 
 install_headers(
@@ -114,4 +121,4 @@ install_headers(
   'speechprivacy/stream/processor.h',
   preserve_path: true,
 )
-import('pkgconfig').generate(core, description: 'Takes the words out of live sound and leaves the scene')
+import('pkgconfig').generate(shared_core, description: 'Takes the words out of live sound and leaves the scene')

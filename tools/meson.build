@@ -1,4 +1,4 @@
-wanted = get_option('program')
+wanted = parts['program']
 program_deps = [core_dep, dependency('threads')]
 foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI11', 'nlohmann_json', 'cairo']
   program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
@@ -45,24 +45,25 @@ program = executable(
   install: true,
 )
 
+if not is_disabler(program)
+  install_man('program/speechprivacy.1')
+endif
+
 tools_dir = meson.current_build_dir()
 
 ladspa_library = disabler()
-if cpp.has_header('ladspa.h', required: get_option('ladspa'))
+if cpp.has_header('ladspa.h', required: parts['ladspa'])
   ladspa_library = shared_library(
     'speechprivacy',
     'ladspa/plugin.cpp',
     name_prefix: '',
     cpp_args: licence_definition,
     dependencies: core_dep,
-    link_args: [
-      '-Wl,--version-script=' + meson.current_source_dir() / 'ladspa/exports.map',
-      # Hosts unload plugins, but FFTW keeps pointers into the thread library that this one loads.
-      '-Wl,-z,nodelete',
-    ],
+    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'ladspa/exports.map', stay_loaded],
     link_depends: 'ladspa/exports.map',
     install: true,
-    install_dir: get_option('libdir') / 'ladspa',
+    # Hosts look in lib/ladspa, and not in Debian's folder for each architecture.
+    install_dir: get_option('libdir').startswith('lib/') ? 'lib/ladspa' : get_option('libdir') / 'ladspa',
   )
   meson.add_devenv({'LADSPA_PATH': tools_dir}, method: 'prepend')
 endif
