@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Debian 12 packages for the given uses: build, demo, test, deployment, lint, python.
+# Installs Debian 12 packages for the given uses, which are the cases below.
 set -euo pipefail
 
 packages=()
@@ -11,7 +11,7 @@ for use in "$@"; do
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good libavformat-dev libavcodec-dev
         libswresample-dev libcli11-dev nlohmann-json3-dev libcairo2-dev fonts-dejavu-core
         ladspa-sdk libgstrtspserver-1.0-dev libsoup-3.0-dev libtomlplusplus-dev glib-networking) ;;
-    demo) packages+=(sox pocketsphinx-testdata) ;;
+    demo) packages+=(sox pocketsphinx-testdata gstreamer1.0-tools gstreamer1.0-plugins-good) ;;
     test)
       packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
         pocketsphinx-testdata asterisk-core-sounds-en-wav curl openssl
@@ -21,7 +21,12 @@ for use in "$@"; do
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
         asterisk-moh-opsound-g722 time) ;;
-    *) echo "unknown use '$use': choose from build, demo, test, deployment, lint, python" >&2; exit 2 ;;
+    install) packages+=(git binutils) ;;
+    arm64) packages+=(meson ninja-build pkg-config g++-aarch64-linux-gnu qemu-user
+      pocketsphinx-testdata asterisk-core-sounds-en-wav) ;;
+    packages) packages+=(git build-essential debhelper lintian debootstrap) ;;
+    clang) packages+=(clang-22 libclang-rt-22-dev) ;;
+    *) echo "unknown use '$use': see the cases in $0" >&2; exit 2 ;;
   esac
 done
 

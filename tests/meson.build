@@ -1,4 +1,4 @@
-wanted = get_option('tests')
+wanted = parts['tests']
 gtest = dependency('gtest', required: wanted, disabler: true)
 gtest_main = dependency('gtest_main', required: wanted, disabler: true)
 gst_check = dependency('gstreamer-check-1.0', required: wanted, disabler: true, include_type: 'system')
@@ -42,6 +42,7 @@ test(
     'lib/separator_test.cpp',
     'lib/stream_test.cpp',
     cpp_args: simd_targets,
+    cpp_pch: 'pch/tests.h',
     dependencies: [support, gtest_main, core_deps],
     override_options: quick,
   ),
@@ -86,8 +87,10 @@ test(
     'gst/failure_test.cpp',
     'gst/harness.cpp',
     'gst/mixer_test.cpp',
+    'gst/random_walk_test.cpp',
     'gst/speechprivacy_test.cpp',
     'gst/unmixing_test.cpp',
+    cpp_pch: 'pch/tests.h',
     dependencies: [support, gst_check, element_base_dep],
     override_options: quick,
   ),
@@ -103,6 +106,25 @@ test(
     'LSAN_OPTIONS': leak_options,
   },
   timeout: 600,
+)
+
+# Built on request: see docs/testing.md.
+executable(
+  'gst_long_test',
+  'gst/endurance_test.cpp',
+  'gst/harness.cpp',
+  'gst/threads_test.cpp',
+  dependencies: [support, gst_check, element_base_dep],
+  override_options: ['optimization=1'],
+  build_by_default: false,
+)
+shared_module(
+  'glib_for_tsan',
+  'support/glib_for_tsan.cpp',
+  cpp_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  dependencies: gst_check.partial_dependency(compile_args: true),
+  build_by_default: false,
 )
 
 # These run GStreamer's own programs, which cannot load a plugin that is built with sanitizers.
@@ -129,6 +151,14 @@ if get_option('b_sanitize') == 'none'
     },
     timeout: 600,
   )
+  test(
+    'docs',
+    find_program('docs/commands_test.sh'),
+    args: meson.project_build_root(),
+    depends: [plugin, program, ladspa_library, mock_camera],
+    timeout: 600,
+  )
 endif
 
 subdir('serve')
+subdir('fuzz')

@@ -102,6 +102,14 @@ Signal Harness::finish() {
   return output();
 }
 
+void Harness::forget() {
+  items_.clear();
+  output_bytes_ = 0;
+  messages(GST_MESSAGE_ANY);
+  while (const Ref<GstEvent> kept{gst_harness_try_pull_event(harness_)}) {
+  }
+}
+
 std::vector<GstBuffer*> Harness::buffers() const {
   std::vector<GstBuffer*> buffers;
   for (const Item& item : items_) {

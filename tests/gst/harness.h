@@ -66,6 +66,9 @@ class Harness {
   // Sends EOS, and returns everything that came out, as F32.
   Signal finish();
 
+  // Drops the record and the messages.
+  void forget();
+
   const std::vector<Item>& items() const { return items_; }
   std::vector<GstBuffer*> buffers() const;
   std::size_t output_bytes() const { return output_bytes_; }
