@@ -29,14 +29,15 @@ build_and_test() {
   meson compile -C "$folder"
   # One process more than cores, since the camera tests mostly wait.
   meson test -C "$folder" --num-processes $(($(nproc) + 1)) --print-errorlogs || status=$?
-  tally $status "$folder/meson-logs/testlog.txt" '^\[       OK \]' '^\[  FAILED  \].* ms\)$'
+  tally $status "$folder/meson-logs/testlog.txt" '^(\[       OK \]|ok )' \
+    '^(\[  FAILED  \].* ms\)$|not ok )'
 }
 
-build_and_test build
+build_and_test build -Db_pch=false
 # This build also takes the other FFT back end, so that both are tested.
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 build_and_test build-sanitize -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
-  -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen
+  -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen -Db_pch=true
 
 status=0
 meson devenv -C build -w . .venv/bin/pytest -rA --tb=short | tee build/pytest.txt || status=$?
