@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
 # Installs what it needs, builds, and takes the words out of real speech that a siren runs across.
+# With `--installed`, it takes the plugin that is installed and builds nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install-dependencies.sh build demo
-[[ -f build/build.ninja ]] || meson setup build
-meson compile -C build gstspeechprivacy
-export GST_PLUGIN_PATH=$PWD/build/gst
+if [[ ${1:-} == --installed ]]; then
+  scripts/install-dependencies.sh demo
+else
+  scripts/install-dependencies.sh build demo
+  [[ -f build/build.ninja ]] || meson setup build
+  meson compile -C build gstspeechprivacy
+  export GST_PLUGIN_PATH=$PWD/build/gst
+fi
 
 mkdir -p demo-output
 cd demo-output
