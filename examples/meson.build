@@ -6,6 +6,7 @@ vms_ingest = executable(
   'vms_ingest/connection.cpp',
   'vms_ingest/main.cpp',
   dependencies: gstreamer_app,
+  build_by_default: not meson.is_subproject(),
 )
 
 # Its own meson.build shows how a project of its own would build it.

@@ -14,6 +14,8 @@ tests/fuzz/make-seeds.sh build-fuzz/corpus
 
 export G_SLICE=always-malloc G_DEBUG=fatal-warnings UBSAN_OPTIONS=print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp
+# Several targets write a file for each input.
+export TMPDIR=/dev/shm
 cd build-fuzz
 mkdir -p findings
 targets=("${@:2}")

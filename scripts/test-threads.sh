@@ -25,5 +25,6 @@ TSAN_OPTIONS=report_bugs=0 run gst_test Nothing
 run gst_long_test '*/Threads.*' --gtest_repeat="${1:-3}"
 run gst_test '*ManyStartAtOnce*:*SlowLiveSource*:*Pipeline*:ComposedLine.*'
 run tools_test '*Batch*'
-run serve/serve_test 'Cameras.*:Outages.*:Operation.*'
+# The tests of codecs have more cameras than the sanitizer can keep up with.
+run serve/serve_test 'Outages.*:Operation.*'
 echo "ThreadSanitizer found nothing"

@@ -155,7 +155,7 @@ if get_option('b_sanitize') == 'none'
     'docs',
     find_program('docs/commands_test.sh'),
     args: meson.project_build_root(),
-    depends: [plugin, program, ladspa_library, mock_camera],
+    depends: [plugin, program, ladspa_library, shared_core, mock_camera],
     timeout: 600,
   )
 endif

@@ -23,7 +23,7 @@ make_files() (
   ffmpeg -v error -nostdin -f lavfi -i color=s=64x64:r=1 -stream_loop -1 -i in.wav -t 201 \
     -c:v mpeg4 -c:a alac -ar 8000 lobby.mp4
   ffmpeg -v error -nostdin -i in.wav in.ts
-  printf '[[camera]]\nname = "lobby"\nurl = "%s"\n' "$camera" >cameras.toml
+  printf '[[camera]]\nname = "lobby"\nurl = "%s"\ntimeout = 60\n' "$camera" >cameras.toml
   ln -s "$source"/{deploy,examples,scripts,tests,tools} .
   ln -s "$build" build
 )
