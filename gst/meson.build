@@ -2,6 +2,10 @@ gstreamer_deps = []
 foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-audio-1.0']
   gstreamer_deps += dependency(name, version: '>=1.22', required: parts['plugin'], disabler: true, include_type: 'system')
 endforeach
+# GStreamer's macros mix enumerations, and clang blames the code that uses them.
+if cpp.get_id() == 'clang'
+  gstreamer_deps += declare_dependency(compile_args: '-Wno-deprecated-enum-enum-conversion')
+endif
 
 element_base = static_library(
   'element-base',

@@ -38,11 +38,9 @@ try_plugin
 try_ladspa
 (
   export PKG_CONFIG_PATH=${library%/*}/pkgconfig PKG_CONFIG_SYSROOT_DIR=$root
-  LD_LIBRARY_PATH=${library%/*} try_library "$source"
+  LD_LIBRARY_PATH=${library%/*} try_library
 )
-for binary in "$library" "$plugin" "$ladspa"; do
-  ! "$source/scripts/check-no-gpl.sh" "$binary" || fail "the check for GPL code passes FFTW"
-done
+expect_fftw_in "$library" "$plugin" "$ladspa"
 
 cp -r "$source/examples/library" host
 mkdir host/subprojects

@@ -38,14 +38,14 @@ try_everything() (
   try_program
   try_plugin
   try_ladspa
-  try_library "$source"
+  try_library
 )
-binaries=(/usr/lib/*/libspeechprivacy.so /usr/lib/*/gstreamer-1.0/libgstspeechprivacy.so)
 
 as_documented 'apt install ../libspeechprivacy0_'
 apt-get install ffmpeg g++ pkgconf >/dev/null
 try_everything
-! scripts/check-no-gpl.sh "${binaries[@]}" 2>/dev/null || fail "the check for GPL code passes FFTW"
+binaries=(/usr/lib/*/libspeechprivacy.so /usr/lib/*/gstreamer-1.0/libgstspeechprivacy.so)
+expect_fftw_in "${binaries[@]}"
 
 as_documented -nogpl_
 try_everything

@@ -1,5 +1,5 @@
 # Functions that try each installed part on real speech, in the current folder. The parts are found
-# as a user's would be, and `speechprivacy score` judges them all.
+# as a user's would be, and `speechprivacy score` judges them all. $source is the project's root.
 
 fail() {
   echo "FAILED: $1" >&2
@@ -47,7 +47,6 @@ try_filter() {
   expect_no_words "The library's example"
 }
 
-# try_library SOURCE_FOLDER
 try_library() {
   local flags headers
   read -ra flags < <(pkg-config --cflags --libs speechprivacy)
@@ -55,6 +54,16 @@ try_library() {
   mapfile -t headers < <(find "${PKG_CONFIG_SYSROOT_DIR:-}$(env -u PKG_CONFIG_SYSROOT_DIR \
     pkg-config --variable includedir speechprivacy)/speechprivacy" -name '*.h')
   ((${#headers[@]} > 0)) || fail "there are no headers"
-  c++ -std=c++20 "${headers[@]/#/-include}" "$1/examples/library/filter.cpp" "${flags[@]}" -o filter
+  c++ -std=c++20 "${headers[@]/#/-include}" "$source/examples/library/filter.cpp" "${flags[@]}" \
+    -o filter
   try_filter ./filter
+}
+
+expect_fftw_in() {
+  local binary verdict
+  for binary in "$@"; do
+    if verdict=$("$source/scripts/check-no-gpl.sh" "$binary" 2>&1) || [[ $verdict != *"loads FFTW"* ]]; then
+      fail "the check for GPL code misses FFTW in $binary: $verdict"
+    fi
+  done
 }
