@@ -168,7 +168,7 @@ TEST(SpeechPrivacyFlush, ThatOvertakesNewCapsIsNoErrorAndDoesNotLoseThem) {
   const Ref<GstCaps> caps(gst_caps_from_string(raw_caps("F32LE", 8000).c_str()));
   gst_pad_push_event(source, gst_event_new_flush_start());
   EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
-  harness.flush();
+  EXPECT_TRUE(harness.push(gst_event_new_flush_stop(TRUE)));
   EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
   EXPECT_TRUE(gst_caps_is_equal(Ref<GstCaps>(gst_pad_get_current_caps(source)).get(), caps.get()));
 }
