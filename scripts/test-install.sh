@@ -13,7 +13,6 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 source "$source/tests/support/installed.sh"
-make_speech
 
 # Installs a build under a folder of its own, and sets $root, $library, $plugin and $ladspa.
 install_to() {
@@ -33,6 +32,7 @@ ln -s "$(pkg-config --variable pluginsdir gstreamer-1.0)"/libgst{coreelements,wa
 
 install_to installed "$source/build"
 PATH=$(dirname "$(find "$root" -type f -name speechprivacy)"):$PATH
+make_speech
 try_program
 try_plugin
 try_ladspa
