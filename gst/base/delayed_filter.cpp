@@ -303,8 +303,7 @@ bool DelayedFilter::handle_caps(Ref<GstEvent> event) {
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event.get(), &caps);
   if (caps_ && gst_caps_is_equal(caps, caps_.get())) {
-    // They come again if a flush kept them from going downstream.
-    return forward(std::move(event));
+    return true;
   }
   drain();
   end_stream();

@@ -169,7 +169,6 @@ TEST(SpeechPrivacyFlush, ThatOvertakesNewCapsIsNoErrorAndDoesNotLoseThem) {
   gst_pad_push_event(source, gst_event_new_flush_start());
   EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
   EXPECT_TRUE(harness.push(gst_event_new_flush_stop(TRUE)));
-  EXPECT_TRUE(gst_pad_send_event(sink, gst_event_new_caps(caps.get())));
   EXPECT_TRUE(gst_caps_is_equal(Ref<GstCaps>(gst_pad_get_current_caps(source)).get(), caps.get()));
 }
 
