@@ -24,7 +24,7 @@ serve_test = executable(
 if get_option('b_sanitize') == 'none'
   serve_runs = {'serve-cameras': 'Cameras.*', 'serve': '-Cameras.*'}
 else
-  serve_runs = {'serve': 'Configuration.*:Packets.*:Headers.*:Operation.Careless*:Outages.Viewers*:Operation.Accounts*:Cameras.Video*'}
+  serve_runs = {'serve': 'Configuration.*:Packets.*:Headers.*:Outages.Viewers*:Operation.Accounts*:Cameras.Video*'}
 endif
 foreach name, filter : serve_runs
   test(
