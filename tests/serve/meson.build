@@ -39,6 +39,5 @@ foreach name, filter : serve_runs
 endforeach
 
 # Built on request: see scripts/test-deployment.sh and docs/serve-figures.md.
-foreach name : ['neighbours_test', 'soak_test']
-  executable(name, name + '.cpp', dependencies: rig, override_options: quick, build_by_default: false)
-endforeach
+executable('neighbours_test', 'neighbours_test.cpp', dependencies: rig, override_options: quick, build_by_default: false)
+soak_test = executable('soak_test', 'soak_test.cpp', dependencies: rig, override_options: quick, build_by_default: false)

@@ -1,5 +1,7 @@
-# tools/evaluation/benchmark.py runs these.
-benchmark_programs = [
+# What tools/evaluation/benchmark.py runs, with the tests' cameras and viewers for `serve`.
+alias_target(
+  'benchmarks',
+  soak_test,
   executable(
     'stream_host',
     'stream_host.cpp',
@@ -14,4 +16,7 @@ benchmark_programs = [
     dependencies: [core_dep, core_deps],
     build_by_default: false,
   ),
-]
+)
+foreach folder : ['tools/benchmark', 'tests', 'tests/serve']
+  meson.add_devenv({'PATH': meson.project_build_root() / folder}, method: 'append')
+endforeach
