@@ -17,9 +17,10 @@ def report_serve(_folder: Path) -> None:
 
 PARTS: dict[str, list[Callable[[Path], None]]] = {
     "element": [
+        # First, or its streams would take memory that the others have freed.
+        partial(element_benchmark.report_footprint, hours=3),
         element_benchmark.report_speed,
         element_benchmark.report_composable,
-        partial(element_benchmark.report_footprint, hours=3),
     ],
     "streams": [
         stream_benchmark.report_streams,

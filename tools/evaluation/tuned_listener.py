@@ -59,8 +59,9 @@ class TunedListener:
     def _loss(self, audio: Signal, text: str) -> Tensor:
         words = self.processor.tokenizer(text, add_special_tokens=False).input_ids
         tokens = torch.tensor([*self.prompt, *words, self.processor.tokenizer.eos_token_id])
+        features = self._features(audio)
         with torch.autocast("cpu"):
-            logits = self.model(self._features(audio), decoder_input_ids=tokens[None, :-1]).logits
+            logits = self.model(features, decoder_input_ids=tokens[None, :-1]).logits
         given = len(self.prompt)
         return torch.nn.functional.cross_entropy(logits[0, given - 1 :].float(), tokens[given:])
 
