@@ -16,8 +16,7 @@ constexpr std::size_t kVoiceBands = 96;
 constexpr float kLeastShoutPower = 0.025F;
 constexpr float kLeastOverTalk = 3;
 constexpr float kTalkDecay = 0.999F;
-// Through an intercom every voice is thin. One that stays raised for seconds becomes the usual
-// talk.
+// Through an intercom every voice is thin. One that stays raised soon counts as the usual talk.
 constexpr float kRaisedTalkRate = 0.02F;
 constexpr float kRate = 0.2F;
 // The burst is 6 dB under the least that counts as a shout. It lasts as long as the gate holds,
