@@ -23,11 +23,22 @@ class Corpus:
     """By class, as `events/glass`."""
     rooms: list[Samples]
 
+    def add(self, other: "Corpus") -> None:
+        self.speech += other.speech
+        self.rooms += other.rooms
+        for name, clips in other.sounds.items():
+            self.sounds.setdefault(name, []).extend(clips)
+
 
 def _decode(path: Path) -> Samples:
     samples, rate = soundfile.read(path, dtype="float32")
     decoded: Samples = samples if rate == RATE else soxr.resample(samples, rate, RATE)
     return decoded
+
+
+def _class_of(path: str) -> str:
+    """A class is one file, which may go on in a second, or a folder of files."""
+    return "/".join(path.split("/")[:2]).removesuffix(".opus").removesuffix("_2")
 
 
 def _clips(folder: Path, spans: list[tuple[str, float, float]]) -> dict[str, list[Samples]]:
@@ -36,7 +47,7 @@ def _clips(folder: Path, spans: list[tuple[str, float, float]]) -> dict[str, lis
     for name, start_s, end_s in spans:
         clip = files[name][int(start_s * RATE) : int(end_s * RATE)]
         if len(clip) >= SHORTEST_CLIP and clip.any():
-            by_class[name.removesuffix(".opus").removesuffix("_2")].append(clip)
+            by_class[_class_of(name)].append(clip)
     return dict(by_class)
 
 

@@ -14,6 +14,7 @@ LOOK_AHEAD = 10
 EARLY_TAP = 3
 """The decoder also reads the memory as it stood this many frames after the frame it describes."""
 MEMORY = 128
+SHARE_POSITIONS = 8
 
 Memory = tuple[Tensor, Tensor]
 
@@ -81,9 +82,17 @@ class Network(nn.Module):
         x = self.up3(torch.cat([x, _delayed(coarse, LOOK_AHEAD - 4)], -1)).relu()
         x = x.reshape(middle.shape)
         x = self.up2(torch.cat([x, _delayed(middle, LOOK_AHEAD - 2)], -1)).relu()
-        x = x.reshape(fine.shape)
-        share: Tensor = self.share(torch.cat([x, _delayed(fine, LOOK_AHEAD - 1)], -1))
-        return share.flatten(2)
+        weight, bias = self.share_side_by_side()
+        rows = (*x.shape[:2], -1, weight.shape[1] // 2)
+        from_below, from_skip = weight.chunk(2, 1)
+        skip = _delayed(functional.linear(fine.reshape(rows), from_skip), LOOK_AHEAD - 1)
+        return (functional.linear(x.reshape(rows), from_below, bias) + skip).flatten(2)
+
+    def share_side_by_side(self) -> tuple[Tensor, Tensor]:
+        """The last layer for several positions at once, since two outputs fill no vector."""
+        halves = self.share.weight.chunk(2, 1)
+        blocks = [torch.kron(torch.eye(SHARE_POSITIONS), half.contiguous()) for half in halves]
+        return torch.cat(blocks, 1), self.share.bias.repeat(SHARE_POSITIONS)
 
     def forward(self, features: Tensor, memory: Memory | None) -> tuple[Tensor, Tensor, Memory]:
         """Logits of the background's share of each band and of speech, and the memory after."""

@@ -17,8 +17,8 @@ FRAMES = 224
 LENGTH = FRAMES * HOP
 # Speech counts as present this long before it starts, which is what opens the gate early.
 EARLY_FRAMES = 4
-# For each measured room there are this many imagined ones, and it is drawn as often as they are.
-MEASURED_ROOM_WEIGHT = 6
+# Measured rooms are drawn as often as imagined ones.
+IMAGINED_ROOMS = 400
 ROOM_FFT = 65536
 assert ROOM_FFT >= LENGTH + LONGEST_ROOM
 
@@ -92,8 +92,9 @@ def _placed(samples: Samples, start: int) -> Samples:
 class SceneMaker:
     def __init__(self, corpus: Corpus, chance: Chance) -> None:
         self.corpus, self.chance = corpus, chance
-        self.rooms = MEASURED_ROOM_WEIGHT * [self._room_spectrum(room) for room in corpus.rooms]
-        self.rooms += [self._room_spectrum(self._imagined_room()) for _ in range(len(self.rooms))]
+        measured = [self._room_spectrum(room) for room in corpus.rooms]
+        self.rooms = [chance.pick(measured) for _ in range(IMAGINED_ROOMS)]
+        self.rooms += [self._room_spectrum(self._imagined_room()) for _ in range(IMAGINED_ROOMS)]
         self.rooms += [self._resonant(room) for room in self.rooms if chance.happens(0.6)]
         self.ambiences = self._weighted_classes("ambience/", "music/")
         self.events = self._weighted_classes("events/", "human/")
@@ -143,7 +144,8 @@ class SceneMaker:
 
     def _talker(self) -> Samples:
         chance = self.chance
-        raised = chance.happens(0.05)
+        sung = chance.happens(0.07)
+        raised = chance.happens(0.55 if sung else 0.05)
         speed = chance.uniform(1.2, 1.6) if raised else float(np.exp(chance.normal(-0.02, 0.09)))
         start = 0 if chance.happens(0.45) else int(chance.integers(LENGTH * 2 // 3))
         clip = chance.pick(self.corpus.speech)
@@ -154,12 +156,14 @@ class SceneMaker:
             speech = speech[chance.integers(len(speech) // 2) :]
         if chance.happens(0.15):
             speech = speech[: int(len(speech) * chance.uniform(0.2, 1))]
+        if sung:
+            speech = voices.sing(_placed(speech, 0), chance)
         speech = _placed(speech, start)
         if _frame_power(speech).max() < 0.02 * _frame_power(whole).max():
             return self._talker()
         if raised:
             speech = voices.shift_formants(speech, chance.uniform(1, 1.15) / speed)
-            speech = voices.strain(speech, chance)
+            speech = speech if sung else voices.strain(speech, chance)
         elif chance.happens(0.06):
             speech = voices.whisper(speech, chance)
         elif chance.happens(0.12):

@@ -14,7 +14,6 @@ WEIGHTS = Path("lib/speechprivacy/detect/weights.bin")
 
 ACTIVATION_ONE = 512
 OUTPUT_BLOCK = 16
-SHARE_POSITIONS = 8
 
 
 def _skip_last(weight: Tensor) -> Tensor:
@@ -23,8 +22,10 @@ def _skip_last(weight: Tensor) -> Tensor:
     return torch.cat([by_band[..., :16].flatten(1), by_band[..., 16:].flatten(1)], 1)
 
 
-def _layers(state: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
+@torch.no_grad()
+def _layers(network: Network) -> list[tuple[Tensor, Tensor]]:
     """Weights and biases as the library arranges them, with outputs padded to a whole block."""
+    state = network.state_dict()
 
     def layer(name: str) -> tuple[Tensor, Tensor]:
         return state[f"{name}.weight"], state[f"{name}.bias"]
@@ -32,10 +33,6 @@ def _layers(state: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
     down1, down1_bias = layer("down1.taps")
     up3, up3_bias = layer("up3.taps")
     up2, up2_bias = layer("up2.taps")
-    share, share_bias = layer("share")
-    side_by_side = [
-        torch.kron(torch.eye(SHARE_POSITIONS), half.contiguous()) for half in share.chunk(2, 1)
-    ]
     layers = [
         (functional.pad(down1.view(len(down1), 3, -1), (0, 1)).flatten(1), down1_bias),
         layer("down2.taps"),
@@ -49,7 +46,7 @@ def _layers(state: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
         layer("expand"),
         (_skip_last(up3), up3_bias),
         (_skip_last(up2), up2_bias),
-        (torch.cat(side_by_side, 1), share_bias.repeat(SHARE_POSITIONS)),
+        network.share_side_by_side(),
     ]
     padded = []
     for weight, bias in layers:
@@ -65,7 +62,7 @@ def _interleaved(weight: Tensor) -> Tensor:
 
 def pack_weights(network: Network) -> bytes:
     parts = []
-    for weight, bias in _layers(network.state_dict()):
+    for weight, bias in _layers(network):
         scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
         steps = (weight / scale).round().to(torch.int8)
         parts += [scale / ACTIVATION_ONE, bias, _interleaved(steps)]
@@ -77,16 +74,15 @@ def unpack_weights(packed: bytes) -> Network:
     network = Network()
     count = sum(parameter.numel() for parameter in network.parameters())
     torch.nn.utils.vector_to_parameters(torch.arange(1.0, count + 1), network.parameters())
-    numbers = network.state_dict()
     # Number 0 collects the padding. The file holds the memory's two biases as their sum.
-    numbers["memory.bias_ih_l0"].zero_()
+    network.state_dict()["memory.bias_ih_l0"].zero_()
     values = torch.zeros(count + 1)
     stream = io.BytesIO(packed)
 
     def read(length: int, dtype: torch.dtype) -> Tensor:
         return torch.frombuffer(bytearray(stream.read(length * dtype.itemsize)), dtype=dtype)
 
-    for weight, bias in _layers(numbers):
+    for weight, bias in _layers(network):
         scale = read(len(bias), torch.float32) * ACTIVATION_ONE
         values[bias.long()] = read(len(bias), torch.float32)
         scales = _interleaved(scale[:, None].expand_as(weight).contiguous()).flatten()
