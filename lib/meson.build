@@ -74,6 +74,7 @@ core = static_library(
   'speechprivacy/scrub/random.cpp',
   'speechprivacy/scrub/scrubber.cpp',
   'speechprivacy/scrub/shout_marker.cpp',
+  'speechprivacy/separate/high_range.cpp',
   'speechprivacy/separate/separation.cpp',
   'speechprivacy/separate/separator.cpp',
   'speechprivacy/spatial/direction_finder.cpp',

@@ -150,12 +150,21 @@ TEST(Privacy, HidesSpeechAtAnyGain) {
 
 TEST(Privacy, HidesTheCopiesThatCrudeUpsamplingMakes) {
   const Scene talk = scene(2, 20);
-  const Signal mixture = talk.mixture();
-  const Signal held = filtered(interleaved({mixture, mixture, mixture}), {}, {3 * kRate, 1});
-  // Repeated samples do not differ from each other, except through what lies above 8 kHz.
-  const Signal copy =
-      channel_of(held, 0, 3) + -2.0F * channel_of(held, 1, 3) + channel_of(held, 2, 3);
-  EXPECT_LE(leak(talk.speech, copy), 0.10);
+  const auto repeated = [](const Signal& signal) { return interleaved({signal, signal, signal}); };
+  Signal knocks = at_rms(talk.background, kSpeechRms);
+  for (std::size_t i = 0; i < knocks.size(); ++i) {
+    knocks[i] *= i % samples_in(0.5) < samples_in(0.15) ? 1.0F : 0.05F;
+  }
+  // The last has no copies of its own, as when only the talker's route is crude.
+  for (const Signal& background :
+       {repeated(talk.background), repeated(knocks), scene(2, 20, 3 * kRate).background}) {
+    const Signal input = repeated(talk.speech) + background;
+    const Signal held = filtered(slice(input, 0, 3 * talk.speech.size()), {}, {3 * kRate, 1});
+    // Repeated samples do not differ from each other, except through what lies above 8 kHz.
+    const Signal copy =
+        channel_of(held, 0, 3) + -2.0F * channel_of(held, 1, 3) + channel_of(held, 2, 3);
+    EXPECT_LE(leak(talk.speech, copy), 0.10);
+  }
 }
 
 TEST(Privacy, NoiseIsFreshUnlessSeeded) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "speechprivacy/score/scores.h"
 #include "speechprivacy/scrub/noise_floor.h"
@@ -53,6 +54,19 @@ TEST(Scene, KeepsALoudToneAboveTheNetworksRange) {
     tone[i] = static_cast<float>(0.3 * std::sin(1.5 * static_cast<double>(i)));
   }
   EXPECT_GT(share_through(tone, filtered(talk.mixture() + tone, {}, {48000, 1})), 0.9);
+}
+
+TEST(Scene, KeepsTheHighPartOfACrashUnderSpeech) {
+  constexpr int kWideRate = 48000;
+  const Scene talk = scene(2, 10, kWideRate);
+  std::mt19937 random(1);
+  std::normal_distribution<float> noise(0, 0.08F);
+  Signal crash(samples_in(0.5, kWideRate));
+  std::ranges::generate(crash,
+                        [&, level = 1.0F]() mutable { return (level *= 0.9999F) * noise(random); });
+  crash = padded(crash, samples_in(3, kWideRate), 0);
+  // Two thirds of it lie above 8 kHz.
+  EXPECT_GT(share_through(crash, filtered(talk.mixture() + crash, {}, {kWideRate, 1})), 0.6);
 }
 
 TEST(Scene, BackgroundKeepsItsLevelAndMuchOfItsWaveform) {

@@ -17,8 +17,6 @@ constexpr float kConversationAllowance = 1.7F;
 constexpr std::size_t kFewestHopsToJudge = 8;
 // A residual 70 dB down is what the fit leaves of a channel that only repeats another.
 constexpr float kLeastNovelty = 1e-7F;
-// Speech is taken to be at most this much denser above 8 kHz than it is anywhere below.
-constexpr float kHighSpeechMargin = 2;
 
 float total_of(const Bands& power) { return sum_of(std::span(power).first(kNetworkBands)); }
 
@@ -121,28 +119,9 @@ void Analyser::move_gate(float speech_probability) {
 }
 
 void Analyser::estimate_background_share(Bands& share) const {
-  if (frame().unjudged) {
-    share.fill(0);
-    return;
-  }
-  network_.estimate_background_share(share);
-
-  // Above its range, the densest speech within it is the bound. The top of the range would not do:
-  // crude upsampling puts a copy of every word up there.
-  const Bands& power = frame().power;
-  Bands speech;
-  for (std::size_t band = 0; band < kNetworkBands; ++band) {
-    speech[band] = (1 - share[band]) * power[band];
-  }
-  float densest = 0;
-  std::size_t first = 0;
-  for (const std::size_t bands : kBandsPerKilohertz) {
-    densest = std::max(densest,
-                       sum_of(std::span(speech).subspan(first, bands)) / static_cast<float>(bands));
-    first += bands;
-  }
-  for (std::size_t band = kNetworkBands; band < kBands; ++band) {
-    share[band] = std::max(0.0F, 1 - kHighSpeechMargin * densest / (power[band] + kSilentPower));
+  share.fill(0);
+  if (!frame().unjudged) {
+    network_.estimate_background_share(share);
   }
 }
 

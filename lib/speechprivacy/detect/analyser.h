@@ -63,7 +63,7 @@ class Analyser {
   // On the earlier of the frame's two hops, which the frame before covers too.
   const HopReport& report() const { return report_; }
 
-  // The background's share of the frame's power, in every band.
+  // The background's share of the frame's power. Above the network's range it is zero.
   void estimate_background_share(Bands& share) const;
 
  private:

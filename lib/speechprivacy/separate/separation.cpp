@@ -24,6 +24,7 @@ void subtract(std::span<const Bin> part, std::span<Bin> whole) {
 Separation::Separation(int channels, Stft& stft, std::unique_ptr<Unmixer> unmixer)
     : stft_(stft),
       analyser_(channels, stft),
+      high_range_(stft.bins()),
       unmixer_(std::move(unmixer)),
       rest_(channels > 1 ? stft.bins() : 0),
       talker_(rest_.size()),
@@ -82,6 +83,9 @@ float Separation::split() {
 const Bands& Separation::whole_share() {
   if (!std::exchange(knows_whole_share_, true)) {
     analyser_.estimate_background_share(whole_share_);
+    if (!analyser_.frame().unjudged) {
+      high_range_.process(analyser_.frame().power, whole_share_);
+    }
   }
   return whole_share_;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "speechprivacy/detect/analyser.h"
+#include "speechprivacy/separate/high_range.h"
 #include "speechprivacy/separate/unmixer.h"
 
 namespace speechprivacy {
@@ -51,6 +52,7 @@ class Separation {
 
   Stft& stft_;
   Analyser analyser_;
+  HighRange high_range_;
   std::unique_ptr<Unmixer> unmixer_;
   std::vector<Part> parts_;
   History<bool, model::kLookAhead + 1> was_split_;

@@ -32,7 +32,7 @@ void for_each_band(std::size_t bins, Visit visit) {
     run.template operator()<1>(64);
     run.template operator()<2>(32);
     run.template operator()<4>(32);
-    run.template operator()<32>(kBands - kNetworkBands);
+    run.template operator()<kHighBandBins>(kBands - kNetworkBands);
   });
 }
 

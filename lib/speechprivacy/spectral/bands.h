@@ -13,6 +13,7 @@ namespace speechprivacy {
 inline constexpr std::size_t kNetworkBands = 128;
 inline constexpr std::size_t kBands = kNetworkBands + 48;
 inline constexpr std::size_t kNetworkBins = 256;
+inline constexpr std::size_t kHighBandBins = 32;
 
 inline constexpr std::array<std::size_t, 8> kBandsPerKilohertz{32, 32, 16, 16, 8, 8, 8, 8};
 

@@ -1,0 +1,117 @@
+#include "speechprivacy/separate/high_range.h"
+
+#include <algorithm>
+#include <span>
+
+#include "speechprivacy/detect/features.h"
+#include "speechprivacy/stream/sums.h"
+#include "speechprivacy/stream/wide_vectors.h"
+
+namespace speechprivacy {
+namespace {
+
+using Slices = HighRange::Slices;
+
+constexpr std::size_t kSlicesPerKilohertz = 4;
+// The top of the network's range starts at 4 kHz.
+constexpr std::size_t kFirstTopSlice = 4 * kSlicesPerKilohertz;
+constexpr float kSmoothing = 0.2F;
+// What has been learned fades by 5 dB a second.
+constexpr float kFading = 1.02F;
+// So that it is gone within seconds, even if a codec left a band empty.
+constexpr float kLeastGain = 1e-6F;
+
+// Speech is taken to be at most this much denser in a high band than...
+constexpr float kOverAnyKilohertz = 2;
+constexpr float kOverItsCopy = 4;
+constexpr float kOverTheTop = 4;
+// An event is what rises this far over the floor at the top, and may be this much denser above.
+constexpr float kEventOverFloor = 3;
+constexpr float kEventOverTheTop = 10;
+
+// The mean of `value(band)` over each slice.
+template <class Value>
+Slices sliced(Value value) {
+  Slices slices{};
+  std::size_t band = 0;
+#pragma GCC unroll 32
+  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
+    const std::size_t bands = kBandsPerKilohertz[slice / kSlicesPerKilohertz] / kSlicesPerKilohertz;
+    for (const std::size_t end = band + bands; band < end; ++band) {
+      slices[slice] += value(band);
+    }
+    slices[slice] /= static_cast<float>(bands);
+  }
+  return slices;
+}
+
+float mean_at_top(const Slices& slices) {
+  return sum_of(std::span(slices).subspan(kFirstTopSlice)) /
+         static_cast<float>(slices.size() - kFirstTopSlice);
+}
+
+float densest_kilohertz(const Slices& slices) {
+  float densest = 0;
+  for (std::size_t first = 0; first < slices.size(); first += kSlicesPerKilohertz) {
+    densest = std::max(densest, sum_of(std::span(slices).subspan(first, kSlicesPerKilohertz)));
+  }
+  return densest / kSlicesPerKilohertz;
+}
+
+// The bin at half the sample rate belongs to no band.
+std::size_t high_bands_in(std::size_t bins) {
+  const std::size_t high_bins = std::max(bins - 1, kNetworkBins) - kNetworkBins;
+  return (high_bins + kHighBandBins - 1) / kHighBandBins;
+}
+
+}  // namespace
+
+HighRange::HighRange(std::size_t bins) : bands_(high_bands_in(bins)) {
+  for (Band& band : bands_) {
+    band.greatest_gain.fill(1);
+  }
+}
+
+void HighRange::process(const Bands& power, Bands& share) {
+  if (bands_.empty()) {
+    return;
+  }
+  with_wide_vectors([&] {
+    const auto doubt = [&](std::size_t band) { return 1 - share[band]; };
+    const Slices possible = sliced([&](std::size_t band) { return doubt(band) * power[band]; });
+    // The square leaves out the little doubt that the network has about any loud event.
+    const Slices speech =
+        sliced([&](std::size_t band) { return doubt(band) * doubt(band) * power[band]; });
+    const float ceiling = kOverAnyKilohertz * densest_kilohertz(possible);
+    const float hiss = kOverTheTop * mean_at_top(speech);
+    const float top = mean_at_top(sliced([&](std::size_t band) { return power[band]; }));
+    top_floor_ = std::min(kFading * top_floor_ + kSilentPower, top);
+    const float event =
+        kEventOverTheTop * (top - mean_at_top(possible) - kEventOverFloor * top_floor_);
+
+    Slices reciprocal;
+    for (std::size_t slice = 0; slice < speech.size(); ++slice) {
+      recent_speech_[slice] += kSmoothing * (speech[slice] - recent_speech_[slice]);
+      reciprocal[slice] = 1 / (recent_speech_[slice] + kSilentPower);
+    }
+    for (std::size_t i = 0; i < bands_.size(); ++i) {
+      Band& band = bands_[i];
+      const float heard = power[kNetworkBands + i] + kSilentPower;
+      band.recent_power += kSmoothing * (heard - band.recent_power);
+      float copy = 0;
+#pragma omp simd reduction(max : copy)
+      for (std::size_t slice = 0; slice < speech.size(); ++slice) {
+        float& gain = band.greatest_gain[slice];
+        gain = std::clamp(std::min(kFading * gain, band.recent_power * reciprocal[slice]),
+                          kLeastGain, 1.0F);
+        copy = std::max(copy, gain * speech[slice]);
+      }
+      // Whatever an event at the top does not account for may be speech too.
+      const float most_speech =
+          std::min(ceiling, std::max({hiss, kOverItsCopy * copy, heard - event}));
+      share[kNetworkBands + i] = std::max(0.0F, 1 - most_speech / heard);
+    }
+  });
+}
+
+}  // namespace speechprivacy
