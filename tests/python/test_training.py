@@ -4,11 +4,13 @@ import sys
 import numpy as np
 import torch
 
-from tools.training import export
+from tools.training import export, voices
 from tools.training.chance import Chance
 from tools.training.corpus import load_corpus
 from tools.training.features import istft, stft
+from tools.training.loss import share_loss
 from tools.training.network import Network
+from tools.training.replay import Replay
 from tools.training.scenes import SceneMaker
 from tools.training.train import BATCH, Trainer
 from tools.training.weights import pack_weights, unpack_weights
@@ -34,6 +36,35 @@ def test_scenes_are_finite_fresh_and_labelled(corpus, tmp_path):
     assert sum(scene.near_speech[0] for scene in scenes) > 30, "speech from the first sample"
 
 
+def test_drawing_out_keeps_the_pitch():
+    tone = np.sin(0.1 * np.arange(16384, dtype=np.float32)) * (np.arange(16384) < 4000)
+    slow = voices.draw_out(tone, 3)
+    assert slow[10000:11000].std() > 0.65 > 0.01 > slow[14000:].std()
+    assert np.abs(np.fft.rfft(slow)).argmax() == round(0.1 * len(slow) / (2 * np.pi))
+
+
+def test_costly_scenes_come_back_most_and_never_the_same(corpus, tmp_path):
+    make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), Chance(1))
+    replay = Replay(Chance(2))
+    slots = [replay.add(make_scene()) for _ in range(4)]
+    replay.rate(slots, np.array([0, 0, 1, 0]))
+    assert 80 < replay.draw(100).count(slots[2]) < 100
+    scene, again = replay.scenes[slots[2]], replay.remixed(slots[2])
+    assert not np.allclose(again.mixture / scene.mixture.max(), scene.mixture / scene.mixture.max())
+    amplitudes = np.sqrt(again.speech) + np.sqrt(again.background)
+    assert (again.mixture <= 1.01 * amplitudes**2).all()
+
+
+def test_only_a_passed_word_or_a_lost_event_is_a_mistake():
+    speech, background = torch.zeros(2, 3, 100, 128)
+    speech[..., :64], background[..., 64:] = 1, 1
+    logits = 20 * (background - speech)
+    logits[1, 40:70, :64] = 20
+    logits[2] = -20
+    right, word, event = share_loss(logits, speech, background)[1]
+    assert right == 0 and word > 0.5 and event > 0.5
+
+
 def test_the_network_does_not_see_the_future():
     features = torch.randn(1, 40, 128, 3)
     changed = torch.cat([features[:, :30], -features[:, 30:]], 1)
@@ -57,12 +88,12 @@ def test_steps_lower_the_loss(corpus, tmp_path):
     make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), chance)
     scenes = [make_scene() for _ in range(BATCH)]
     trainer = Trainer(tmp_path / "checkpoint.pt", Network())
-    losses = [sum(trainer.step(scenes, chance, 0.03)) for _ in range(10)]
+    losses = [sum(trainer.step(scenes, chance, 0.03)[:2]) for _ in range(10)]
     assert losses[-1] < losses[0] - 0.01
 
 
 def test_training_resumes_and_exports(corpus, tmp_path):
-    run_module("tools.training.train", corpus, tmp_path, "--minutes", 1e-6)
+    run_module("tools.training.train", corpus, tmp_path, "--also", corpus, "--minutes", 1e-6)
     first = Trainer(tmp_path / "checkpoint.pt", Network())
     run_module("tools.training.train", corpus, tmp_path, "--minutes", first.minutes + 1e-6)
     assert (first.steps, Trainer(tmp_path / "checkpoint.pt", Network()).steps) == (1, 2)

@@ -24,6 +24,7 @@ from tools.evaluation.scenes import (
     Scenes,
     Signal,
     at_rms,
+    music,
     read,
 )
 from tools.evaluation.tables import percent, print_header, print_row
@@ -37,12 +38,18 @@ SHOUT = RATE * 2 // 5
 # 20 dB.
 SHOUT_OVER_TALK = 10
 MARK_RMS = 0.08
+RAW = f"-f f64le -ar {RATE} -ac 1".split()
 CODECS = {
     "G.711": "-ar 8000 -c:a pcm_mulaw -f wav",
     "G.726, 16 kb/s": "-ar 8000 -c:a g726 -b:a 16k -f wav",
     "AAC, 16 kb/s": "-c:a aac -b:a 16k -f adts",
     "Opus, 8 kb/s": "-c:a libopus -b:a 8k -f ogg",
 }
+
+
+def _ffmpeg(data: bytes, *arguments: str) -> bytes:
+    command = ["ffmpeg", "-v", "error", *arguments, "-"]
+    return subprocess.run(command, input=data, check=True, capture_output=True).stdout
 
 
 def _raised(speech: Signal, pitch: float, formants: float) -> Signal:
@@ -60,6 +67,24 @@ def _whispered(speech: Signal) -> Signal:
     return voices.whisper(_raised(speech, 1, 1).astype(np.float32), Chance(0, 0)).astype(float)
 
 
+def _sung(speech: Signal) -> Signal:
+    """Higher, drawn out and with vibrato, though without a tune."""
+    effects = "rubberband=tempo=0.5:pitch=1.4:formant=preserved,vibrato=f=5.5:d=0.25"
+    return np.nan_to_num(
+        np.frombuffer(_ffmpeg(speech.tobytes(), *RAW, "-i", "-", "-af", effects, *RAW))
+    )
+
+
+def _on_television(scenes: Scenes, index: int) -> Scene:
+    """Levelled speech over music, from a small loudspeaker."""
+    scene = scenes.plain(index, SNR_DB, music(index))
+    loudspeaker = butter(2, (250, 5000), "bandpass", fs=RATE, output="sos")
+    # Without a limit, the hiss in the pauses would be raised, and would count as speech.
+    level = partial(_levelled, least_power=SPEECH_RMS**2 / 4)
+    scene = _in_voice(lambda speech: sosfilt(loudspeaker, level(speech)), scene)
+    return replace(scene, background=sosfilt(loudspeaker, scene.background))
+
+
 def _in_voice(change: Callable[[Signal], Signal], scene: Scene) -> Scene:
     speech = np.pad(at_rms(change(scene.speech[LEAD:-TAIL]), SPEECH_RMS), (LEAD, TAIL))
     return replace(scene, speech=speech, background=np.resize(scene.background, len(speech)))
@@ -70,20 +95,15 @@ def _through(channel: Callable[[Signal], Signal], scene: Scene) -> Scene:
 
 
 def _coded(options: str, audio: Signal) -> Signal:
-    ffmpeg, raw = ["ffmpeg", "-v", "error"], f"-f f64le -ar {RATE} -ac 1".split()
-    data = audio.tobytes()
-    for arguments in ([*raw, "-i", "-", *options.split(), "-"], ["-i", "-", *raw, "-"]):
-        data = subprocess.run(
-            ffmpeg + arguments, input=data, check=True, capture_output=True
-        ).stdout
-    decoded = np.pad(np.frombuffer(data), (0, RATE))
+    coded = _ffmpeg(audio.tobytes(), *RAW, "-i", "-", *options.split())
+    decoded = np.pad(np.frombuffer(_ffmpeg(coded, "-i", "-", *RAW)), (0, RATE))
     delay = int(correlate(decoded, audio, "valid").argmax())
     return decoded[delay : delay + len(audio)]
 
 
-def _levelled(audio: Signal) -> Signal:
+def _levelled(audio: Signal, least_power: float = 1e-12) -> Signal:
     power = np.abs(uniform_filter1d(audio**2, RATE // 4))
-    return np.asarray(audio * (SPEECH_RMS**2 / (power + 1e-12)) ** 0.4)
+    return np.asarray(audio * (SPEECH_RMS**2 / (power + least_power)) ** 0.4)
 
 
 def _clipped(audio: Signal) -> Signal:
@@ -95,13 +115,16 @@ def _groups(scenes: Scenes) -> dict[str, list[Scene]]:
         "Whispered": partial(_in_voice, _whispered),
         "Shouted": partial(_in_voice, _shouted),
         "Like a child": partial(_in_voice, lambda speech: _raised(speech, 1.3, 1.3)),
+        "Sung": partial(_in_voice, _sung),
         **{name: partial(_through, partial(_coded, options)) for name, options in CODECS.items()},
         "Automatic gain": partial(_through, _levelled),
         "Clipped": partial(_through, _clipped),
     }
     plain = scenes.at(SNR_DB)
     groups = {name: list(map(change, plain)) for name, change in changes.items()}
+    groups["Television"] = [_on_television(scenes, index) for index in range(len(plain))]
     for name, ambience, snr_db in (
+        ("In a crowd, 5 dB", "crowd_babble", 5),
         ("Wind, 0 dB", "wind", 0),
         ("Birds, -15 dB", "forest", FAINT_SNR_DB),
     ):

@@ -11,7 +11,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from tools.evaluation.element import run_element
 from tools.evaluation.peers import Silero, unprocessed
-from tools.evaluation.scenes import EVENT_LENGTH, EVENT_START, Scene, Scenes, Signal
+from tools.evaluation.scenes import EVENT_LENGTH_S, EVENT_START_S, RATE, Scene, Scenes, Signal
 from tools.evaluation.tables import percent, print_header, print_row
 
 # For each of our classes, the AudioSet classes that count as finding it.
@@ -64,7 +64,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     scenes, yamnet = Scenes(arguments.corpus, 30), Yamnet(arguments.peers)
-    span = slice(EVENT_START - WINDOW // 2, EVENT_START + EVENT_LENGTH)
+    span = slice(EVENT_START_S * RATE - WINDOW // 2, (EVENT_START_S + EVENT_LENGTH_S) * RATE)
     events, talks = scenes.events(), scenes.at(10)
     systems: dict[str, Callable[[Scene], Signal]] = {
         "If nobody spoke": lambda scene: scene.background,

@@ -10,8 +10,7 @@ from tools.evaluation.scenes import PACKET, RATE, Scene, Signal
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402  The version has to be chosen before the import.
 
-CAPS = f"audio/x-raw,format=F32LE,layout=interleaved,rate={RATE}"
-SAMPLE_NS = 10**9 // RATE
+CAPS = "audio/x-raw,format=F32LE,layout=interleaved,channel-mask=(bitmask)0"
 COMPOSED = (
     "icasep name=s s.background ! m.background s.speech ! revmask ! m.speech audiomix-bi name=m"
 )
@@ -20,8 +19,9 @@ COMPOSED = (
 class Stream:
     """A launch line between two pads of ours. Everything runs in the caller's thread."""
 
-    def __init__(self, description: str, channels: int = 1) -> None:
+    def __init__(self, description: str, channels: int = 1, rate: int = RATE) -> None:
         Gst.init([])
+        self.sample_ns = Gst.SECOND / rate
         self.channels_out = 1
         self.messages: list[Any] = []
         self.received: list[tuple[int, bytes]] = []
@@ -46,7 +46,7 @@ class Stream:
         segment = Gst.Segment()
         segment.init(Gst.Format.TIME)
         self.source.push_event(Gst.Event.new_stream_start("scene"))
-        caps = Gst.Caps.from_string(f"{CAPS},channels={channels},channel-mask=(bitmask)0")
+        caps = Gst.Caps.from_string(f"{CAPS},channels={channels},rate={rate}")
         self.source.push_event(Gst.Event.new_caps(caps))
         self.source.push_event(Gst.Event.new_segment(segment))
 
@@ -55,19 +55,21 @@ class Stream:
         return bool(query.type == Gst.QueryType.LATENCY or pad.query_default(parent, query))
 
     def _receive(self, _pad: Any, _parent: Any, buffer: Any) -> Any:
-        self.received.append((buffer.pts // SAMPLE_NS, buffer.extract_dup(0, buffer.get_size())))
+        position = round(buffer.pts / self.sample_ns)
+        self.received.append((position, buffer.extract_dup(0, buffer.get_size())))
         return Gst.FlowReturn.OK
 
     def push(self, samples: Signal, position: int, after_loss: bool = False) -> None:
         buffer = Gst.Buffer.new_wrapped(samples.astype(np.float32).tobytes())
-        buffer.pts = position * SAMPLE_NS
+        buffer.pts = round(position * self.sample_ns)
         if after_loss:
             buffer.set_flags(Gst.BufferFlags.DISCONT)
         if (flow := self.source.push(buffer)) != Gst.FlowReturn.OK:
             raise RuntimeError(f"the element refused a buffer: {flow.value_nick}")
 
     def lose(self, position: int) -> None:
-        self.source.push_event(Gst.Event.new_gap(position * SAMPLE_NS, PACKET * SAMPLE_NS))
+        start, length = (round(samples * self.sample_ns) for samples in (position, PACKET))
+        self.source.push_event(Gst.Event.new_gap(start, length))
 
     def reported_latency_ns(self) -> int:
         query = Gst.Query.new_latency()
@@ -85,7 +87,7 @@ class Stream:
 
 def _played(description: str, scene: Scene, packet_samples: int = PACKET) -> Stream:
     mixture = scene.mixture
-    stream = Stream(description, mixture.size // len(mixture))
+    stream = Stream(description, mixture.size // len(mixture), scene.rate)
     for packet, position in enumerate(range(0, len(mixture), packet_samples)):
         if packet in scene.lost_packets:
             stream.lose(position)

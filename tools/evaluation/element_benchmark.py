@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from tools.evaluation.element import COMPOSED, SAMPLE_NS, Stream
+from tools.evaluation.element import COMPOSED, Stream
 from tools.evaluation.peers import Silero
 from tools.evaluation.scenes import PACKET, RATE, Signal
 from tools.evaluation.separation_peers import auxiva, fastica
@@ -130,7 +130,10 @@ def report_footprint(folder: Path, hours: int) -> None:
     while not stream.received:
         stream.push(np.zeros(1), pushed)
         pushed += 1
-    reported_ms, measured_ms = stream.reported_latency_ns() / 1e6, (pushed - 1) * SAMPLE_NS / 1e6
+    reported_ms, measured_ms = (
+        stream.reported_latency_ns() / 1e6,
+        (pushed - 1) * stream.sample_ns / 1e6,
+    )
     print_row("Latency: reported, measured", f"{reported_ms:g} ms, {measured_ms:g} ms")
 
     minute = continuous_speech(60)

@@ -22,8 +22,8 @@ PACKET = RATE // 50
 SPEECH_RMS = 0.03
 LEAD = 3 * RATE // 2
 TAIL = RATE
-EVENT_START = 2 * RATE
-EVENT_LENGTH = 3 * RATE
+EVENT_START_S = 2
+EVENT_LENGTH_S = 3
 HARD_SNR_DB = 10
 LISTENED_SNRS_DB = (-5, 5, 20)
 # Debian's asterisk-moh-opsound-g722: the corpus has no music that training has not heard.
@@ -36,6 +36,7 @@ class Scene:
     background: Signal
     transcript: str = ""
     lost_packets: frozenset[int] = frozenset()
+    rate: int = RATE
 
     @property
     def mixture(self) -> Signal:
@@ -59,6 +60,13 @@ def read(path: Path) -> Signal:
     return np.asarray(samples)
 
 
+def as_event(recording: Signal, length: int, rate: int = RATE) -> Signal:
+    """Placed in a scene, with its loudest 100 ms 9 dB over the speech."""
+    sound = np.pad(recording[: EVENT_LENGTH_S * rate], (EVENT_START_S * rate, length))[:length]
+    loudest_rms = float(np.sqrt(uniform_filter1d(sound**2, rate // 10).max()))
+    return sound * (SPEECH_RMS * 10 ** (9 / 20) / loudest_rms)
+
+
 def at_rms(signal: Signal, rms: float) -> Signal:
     return signal * (rms / (float(np.sqrt(np.mean(signal**2))) + 1e-20))
 
@@ -78,7 +86,7 @@ def _hum(index: int) -> Signal:
     return np.asarray((np.sin(2 * np.pi * (cycles + rng.random((20, 1)))) / harmonics).sum(0))
 
 
-def _music(index: int) -> Signal:
+def music(index: int) -> Signal:
     tracks = sorted(MUSIC.glob("*.g722"))
     if not tracks:
         raise FileNotFoundError(f"no music in {MUSIC}: install asterisk-moh-opsound-g722")
@@ -143,10 +151,7 @@ class Scenes:
         events = []
         for index, (kind, recording) in enumerate(self.event_sounds):
             scene = self.plain(index % len(self.utterances), 10)
-            length = len(scene.speech)
-            sound = np.pad(recording[:EVENT_LENGTH], (EVENT_START, length))[:length]
-            loudest_rms = np.sqrt(uniform_filter1d(sound**2, RATE // 10).max())
-            sound *= SPEECH_RMS * 10 ** (9 / 20) / loudest_rms
+            sound = as_event(recording, len(scene.speech))
             events.append(Event(kind, sound, replace(scene, background=scene.background + sound)))
         return events
 
@@ -189,7 +194,7 @@ class Scenes:
             "40 dB": lambda index: self.plain(index, 40),
             "second talker at -25 dB": self._with_faint_talker,
             "hum": lambda index: self.plain(index, HARD_SNR_DB, _hum(index)),
-            "music": lambda index: self.plain(index, HARD_SNR_DB, _music(index)),
+            "music": lambda index: self.plain(index, HARD_SNR_DB, music(index)),
         }
         chosen = [index for index in range(len(self.utterances)) if index % 3 == 0]
         return {name: [make(index) for index in chosen] for name, make in kinds.items()}

@@ -43,7 +43,7 @@ def strain(speech: Samples, chance: Chance) -> Samples:
 
 
 def draw_out(speech: Samples, ratio: float) -> Samples:
-    """As much as fits when it is `ratio` times as slow. Each piece goes on from the last in phase."""
+    """As much as fits when `ratio` times as slow. Each piece goes on from the last in phase."""
     source, slow = np.pad(speech, (HOP, 2 * WINDOW)), np.zeros(len(speech) + WINDOW, np.float32)
     taken = 0
     for start in range(0, len(speech), HOP):
