@@ -15,6 +15,11 @@ constexpr std::size_t kVoiceBands = 96;
 // A shout is also over -16 dBFS, and 5 dB over the loudest talk of about the last half minute.
 constexpr float kLeastShoutPower = 0.025F;
 constexpr float kLeastOverTalk = 3;
+// A closed vowel keeps its power low down even when shouted, so over -13 dBFS less must be high.
+constexpr float kVeryLoudPower = 0.05F;
+constexpr float kVeryLoudHighToLow = 0.2F;
+// Not at once, or the start of a shout would count as the talk that the rest must top.
+constexpr float kTalkRate = 0.2F;
 constexpr float kTalkDecay = 0.999F;
 // Through an intercom every voice is thin. One that stays raised soon counts as the usual talk.
 constexpr float kRaisedTalkRate = 0.02F;
@@ -42,14 +47,14 @@ void ShoutMarker::hear(const Bands& power, const Bands& background_share) {
 void ShoutMarker::add_to(Bands& fill_power) {
   const float least = std::max(kLeastShoutPower, kLeastOverTalk * loudest_talk_);
   const float power = low_power_ + high_power_;
-  if (high_power_ > low_power_) {
+  if (high_power_ > (power > kVeryLoudPower ? kVeryLoudHighToLow : 1) * low_power_) {
     if (power > least) {
       burst_power_ = frames_left_ > 0 ? burst_power_ : kBurstShare * least;
       frames_left_ = kBurstFrames;
     }
     loudest_talk_ += kRaisedTalkRate * std::max(power - loudest_talk_, 0.0F);
   } else if (frames_left_ == 0) {
-    loudest_talk_ = std::max(loudest_talk_, power);
+    loudest_talk_ += kTalkRate * std::max(power - loudest_talk_, 0.0F);
   }
   if (frames_left_ > 0) {
     --frames_left_;
