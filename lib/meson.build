@@ -78,7 +78,6 @@ core = static_library(
   'speechprivacy/separate/separator.cpp',
   'speechprivacy/spatial/direction_finder.cpp',
   'speechprivacy/spatial/downmix.cpp',
-  'speechprivacy/spatial/downmixed_stft.cpp',
   'speechprivacy/spatial/place.cpp',
   'speechprivacy/spatial/reference.cpp',
   'speechprivacy/spatial/residuals.cpp',

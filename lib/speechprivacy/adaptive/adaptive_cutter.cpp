@@ -8,13 +8,13 @@
 #include "speechprivacy/adaptive/change_finder.h"
 #include "speechprivacy/adaptive/noise_identifier.h"
 #include "speechprivacy/ica/solver.h"
+#include "speechprivacy/spatial/dead_channel.h"
 
 namespace speechprivacy::ica {
 namespace {
 
 // Room to see a change that lies just after a block, and the frames after that.
 constexpr Eigen::Index kLookAheadHops = 12;
-constexpr float kDeadPowerRatio = 1e-4F;
 constexpr double kReportedChangeDb = 2;
 constexpr double kDistancePerDb = 0.1;
 // In nats a bin. Chance leaves a little less than this between two sources.

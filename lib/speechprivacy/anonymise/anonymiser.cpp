@@ -28,7 +28,7 @@ void Anonymiser::process_hop(const Hop& hop) {
     resynthesis_.pass(hop.output);
     return;
   }
-  downmix_.analyse(input_, true, speech_);
+  downmix_.analyse(input_, speech_);
   std::ranges::fill(changed_, Bin{});
   voice_.add_to(changed_, speech_);
   resynthesis_.replace(changed_, 0, hop.output);

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "speechprivacy/anonymise/voice_changer.h"
-#include "speechprivacy/spatial/downmixed_stft.h"
+#include "speechprivacy/spatial/downmix.h"
 #include "speechprivacy/spectral/resynthesis.h"
 #include "speechprivacy/stream/hop_processor.h"
 
@@ -24,7 +24,7 @@ class Anonymiser final : public HopProcessor {
   Stft stft_;
   Random random_;
   InputHistory input_;
-  DownmixedStft downmix_;
+  Downmix downmix_;
   VoiceChanger voice_;
   Resynthesis resynthesis_;
   Spectrum speech_;

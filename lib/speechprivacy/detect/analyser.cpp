@@ -9,8 +9,6 @@
 namespace speechprivacy {
 namespace {
 
-// 256 ms.
-constexpr std::size_t kHoldFrames = 16;
 // Words come among other words, and false alarms alone.
 constexpr float kConversationAllowance = 1.7F;
 // A run of audio shorter than this between two drains is too little to tell speech by.

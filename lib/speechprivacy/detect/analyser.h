@@ -35,6 +35,8 @@ class Analyser {
   // The age in `input()` of the earlier of that frame's two hops.
   static constexpr std::size_t kDelayHops = model::kLookAhead + 1;
   static constexpr std::size_t kLatencyHops = kDelayHops + 1;
+  // How long the gate stays open after speech: 256 ms.
+  static constexpr std::size_t kHoldFrames = 16;
 
   // `stft` must outlive the analyser.
   Analyser(int channels, Stft& stft);

@@ -207,12 +207,9 @@ Intelligibility intelligibility(std::span<const float> speech, std::span<const f
 template <class Real>
 void IntactnessMeter::add(std::span<const Real> background, std::span<const Real> heard) {
   with_wide_vectors([&] {
-    const auto dot_of = [](std::span<const Real> a, std::span<const Real> b) {
-      return sum_over<double>(a.size(), [=](std::size_t i) { return double{a[i]} * b[i]; });
-    };
-    product_ += dot_of(background, heard);
-    background_energy_ += dot_of(background, background);
-    heard_energy_ += dot_of(heard, heard);
+    product_ += dot<double, Real>(background, heard);
+    background_energy_ += dot<double, Real>(background, background);
+    heard_energy_ += dot<double, Real>(heard, heard);
   });
 }
 

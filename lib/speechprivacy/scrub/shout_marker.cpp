@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "speechprivacy/detect/analyser.h"
 #include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/sums.h"
 
@@ -22,7 +23,7 @@ constexpr float kRate = 0.2F;
 // The burst is 6 dB under the least that counts as a shout. It lasts as long as the gate holds,
 // which bridges syllables.
 constexpr float kBurstShare = 0.25F;
-constexpr std::size_t kBurstFrames = 16;
+constexpr std::size_t kBurstFrames = Analyser::kHoldFrames;
 // The sum over the bins of a sound at full scale.
 constexpr float kFullScale = kUnitNoiseBinPower * kNetworkBins;
 

@@ -1,26 +1,30 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <span>
+#include <vector>
 
-#include "speechprivacy/spectral/fft.h"
+#include "speechprivacy/spectral/stft.h"
 #include "speechprivacy/stream/format.h"
+#include "speechprivacy/stream/input_history.h"
 
 namespace speechprivacy {
 
-// The mean of the live channels, with those of opposite polarity turned over so that they do not
-// cancel.
+// The newest frame as one spectrum: the mean of the live channels, with those of opposite polarity
+// turned over so that they do not cancel.
 class Downmix {
  public:
-  Downmix() { polarities_.fill(1); }
+  // `stft` must outlive this.
+  Downmix(int channels, Stft& stft);
 
-  // The weights hold still unless `may_adapt`, so that they cannot follow a talker's words.
-  void process(std::span<const Spectrum> channels, bool may_adapt, std::span<Bin> mix);
+  void analyse(const InputHistory& input, std::span<Bin> mix);
 
  private:
-  void adapt(std::span<const Spectrum> channels);
+  void adapt();
 
+  Stft& stft_;
+  // Empty for one channel.
+  std::vector<Spectrum> spectra_;
   std::array<float, kMaxChannels> power_{};
   // Each channel's correlation with the first live one.
   std::array<float, kMaxChannels> correlation_{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "speechprivacy/spatial/dead_channel.h"
 #include "speechprivacy/stream/sums.h"
 #include "speechprivacy/stream/wide_vectors.h"
 
@@ -13,8 +14,7 @@ constexpr float kRate = 0.016F;
 // Against the loudest channel, one loses its place at -20 dB and wins it at -14 dB.
 constexpr float kLosingPowerRatio = 0.01F;
 constexpr float kWinningPowerRatio = 0.04F;
-// One that is 40 dB down for longer than a faulty hop lasts has died.
-constexpr float kDeadPowerRatio = 1e-4F;
+// Longer than a faulty hop lasts.
 constexpr std::size_t kFramesToDie = 4;
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 namespace speechprivacy {
 
@@ -39,8 +40,9 @@ Sum sum_of(std::span<const float> values) {
 }
 
 // `b` is at least as long as `a`.
-template <class Sum = float>
-Sum dot(std::span<const float> a, std::span<const float> b) {
+template <class Sum = float, class Real = float>
+Sum dot(std::span<const std::type_identity_t<Real>> a,
+        std::span<const std::type_identity_t<Real>> b) {
   return sum_over<Sum>(a.size(), [=](std::size_t i) { return static_cast<Sum>(a[i]) * b[i]; });
 }
 
