@@ -37,14 +37,6 @@ auto or_throw(const std::string& problem, Call call) {
   return result;
 }
 
-// `pattern` is a regular expression on bytes, in either case.
-inline std::string replace_all(const std::string& text, const char* pattern,
-                               const char* replacement) {
-  const Owned<GRegex, g_regex_unref> regex(
-      g_regex_new(pattern, GRegexCompileFlags(G_REGEX_CASELESS | G_REGEX_RAW), {}, nullptr));
-  return take_text(g_regex_replace(regex.get(), text.c_str(), -1, 0, replacement, {}, nullptr));
-}
-
 inline double now_s() { return static_cast<double>(g_get_monotonic_time()) / G_USEC_PER_SEC; }
 inline double unix_time_s() { return static_cast<double>(g_get_real_time()) / G_USEC_PER_SEC; }
 

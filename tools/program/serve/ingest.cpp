@@ -23,7 +23,7 @@ void check_microphone(const OfferedTrack& track, int number, const Policy& polic
   if (!policy.audio || (policy.audio_track != 0 && policy.audio_track != number)) {
     throw std::invalid_argument("the configuration leaves it out");
   }
-  AudioDecoder(track.format, policy.g726_order).packet_s();
+  const AudioDecoder trial(track.format, policy.g726_order);
 }
 
 void check_video(const OfferedTrack& track, const Policy& policy) {

@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 
 #include "serve/handles.h"
+#include "serve/pattern.h"
 
 namespace speechprivacy::serve {
 namespace {
@@ -67,7 +68,8 @@ Endpoint parse_endpoint(const std::string& url) {
 }
 
 std::string without_addresses(const std::string& message) {
-  return replace_all(message, "(rtsps?://)\\S+", "\\1...");
+  static const Pattern address(R"((rtsps?://)\S+)");
+  return address.replace_all(message, "\\1...");
 }
 
 bool is_loopback(const std::string& address) {

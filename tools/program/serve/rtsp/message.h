@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "serve/handles.h"
+#include "serve/pattern.h"
 #include "serve/rtsp/rtp.h"
 
 // Ownership of GStreamer's RTSP types, and access to their parts.
@@ -43,11 +44,12 @@ inline void add_header(GstRTSPMessage& message, GstRTSPHeaderField field, const 
 // Call it before GStreamer parses a challenge or a login. Without Debian's security updates, 1.22
 // crashes on a space after "=".
 inline void tidy_credentials(GstRTSPMessage& message, GstRTSPHeaderField field) {
+  static const Pattern spaced_sign(R"(=\s+)");
   std::vector<std::string> values;
   for (char* value = nullptr;
        gst_rtsp_message_get_header(&message, field, &value, static_cast<int>(values.size())) ==
        GST_RTSP_OK;) {
-    values.push_back(replace_all(value, R"(=\s+)", "="));
+    values.push_back(spaced_sign.replace_all(value, "="));
   }
   gst_rtsp_message_remove_header(&message, field, -1);
   for (const std::string& value : values) {
@@ -75,7 +77,8 @@ inline void set_sdp(GstRTSPMessage& message, const std::string& sdp) {
 // Null unless `text` is a transport for RTP. It holds only the channels and the client's ports:
 // GStreamer logs any field that it does not know, and gives up on some that do not matter here.
 inline TransportSpec parse_transport(const std::string& text) {
-  const std::string known = replace_all(text, R"(;(?!\s*(interleaved|client_port)=)[^;]*|\s)", "");
+  static const Pattern unwanted(R"(;(?!\s*(interleaved|client_port)=)[^;]*|\s)");
+  const std::string known = unwanted.replace_all(text, "");
   GstRTSPTransport* parsed = nullptr;
   gst_rtsp_transport_new(&parsed);
   TransportSpec transport(parsed);
