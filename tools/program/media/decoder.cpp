@@ -69,16 +69,11 @@ void Decoder::decode(AVPacket* packet, const Sink& sink) {
     return;
   }
   check(avcodec_send_packet(codec_.get(), packet), damage_);
-  for (;;) {
-    const int result = avcodec_receive_frame(codec_.get(), frame_.get());
-    if (result == AVERROR(EAGAIN)) {
-      return;
-    }
-    if (result == AVERROR_EOF) {
-      return deliver(nullptr, sink);
-    }
-    check(result, damage_);
+  while (has_output(avcodec_receive_frame(codec_.get(), frame_.get()), damage_)) {
     deliver(frame_.get(), sink);
+  }
+  if (packet == nullptr) {
+    deliver(nullptr, sink);
   }
 }
 

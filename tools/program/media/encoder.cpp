@@ -11,7 +11,7 @@ extern "C" {
 namespace speechprivacy::media {
 namespace {
 
-constexpr const char* kProblem = "cannot encode the audio";
+constexpr const char* kCannotEncode = "cannot encode the audio";
 
 // The source's own, if the encoder takes it; else the lowest above it; else the highest.
 int rate_for(const AVCodec& encoder, int wanted_hz) {
@@ -48,7 +48,7 @@ Codec try_encoder(AVCodecID id, std::int64_t bit_rate, const AVCodecParameters& 
   codec->time_base = {1, codec->sample_rate};
   codec->sample_fmt = sample_format_for(*encoder, source);
   if (id == source.codec_id && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE) {
-    check(av_channel_layout_copy(&codec->ch_layout, &source.ch_layout), kProblem);
+    check(av_channel_layout_copy(&codec->ch_layout, &source.ch_layout), kCannotEncode);
   } else {
     av_channel_layout_default(&codec->ch_layout, source.ch_layout.nb_channels);
   }
@@ -98,7 +98,7 @@ Encoder::Encoder(const AVStream& source, const AudioFormat& format, Output& outp
             av_audio_fifo_free),
       frame_(frame_like(codec_->sample_fmt, codec_->sample_rate, codec_->ch_layout)),
       packet_(allocated(av_packet_alloc())) {
-  check(avcodec_parameters_from_context(stream_.codecpar, codec_.get()), kProblem);
+  check(avcodec_parameters_from_context(stream_.codecpar, codec_.get()), kCannotEncode);
   stream_.time_base = codec_->time_base;
   // G.726 is a plain run of bits. Described as frames, it gets an AVI header with a false rate.
   if (codec_->codec_id == AV_CODEC_ID_ADPCM_G726) {
@@ -109,7 +109,7 @@ Encoder::Encoder(const AVStream& source, const AudioFormat& format, Output& outp
   // Uncompressed audio has no frames. Short ones keep its timestamps true around a gap.
   const int free_size = output.container().holds_video ? codec_->sample_rate / 50 : 4096;
   frame_->nb_samples = codec_->frame_size > 0 ? codec_->frame_size : free_size;
-  check(av_frame_get_buffer(frame_.get(), 0), kProblem);
+  check(av_frame_get_buffer(frame_.get(), 0), kCannotEncode);
 }
 
 void Encoder::encode(std::span<const float> samples) {
@@ -134,7 +134,7 @@ void Encoder::buffer(const AVFrame* samples) {
   if (converted.nb_samples > 0) {
     check(av_audio_fifo_write(fifo_.get(), reinterpret_cast<void**>(converted.extended_data),
                               converted.nb_samples),
-          kProblem);
+          kCannotEncode);
   }
   const int skipped = std::min(to_skip_, av_audio_fifo_size(fifo_.get()));
   av_audio_fifo_drain(fifo_.get(), skipped);
@@ -146,7 +146,7 @@ void Encoder::buffer(const AVFrame* samples) {
 }
 
 void Encoder::encode_buffered(int samples) {
-  check(av_frame_make_writable(frame_.get()), kProblem);
+  check(av_frame_make_writable(frame_.get()), kCannotEncode);
   frame_->nb_samples =
       av_audio_fifo_read(fifo_.get(), reinterpret_cast<void**>(frame_->extended_data), samples);
   const std::int64_t time_us =
@@ -157,13 +157,8 @@ void Encoder::encode_buffered(int samples) {
 }
 
 void Encoder::send(const AVFrame* frame) {
-  check(avcodec_send_frame(codec_.get(), frame), kProblem);
-  for (;;) {
-    const int result = avcodec_receive_packet(codec_.get(), packet_.get());
-    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) {
-      return;
-    }
-    check(result, kProblem);
+  check(avcodec_send_frame(codec_.get(), frame), kCannotEncode);
+  while (has_output(avcodec_receive_packet(codec_.get(), packet_.get()), kCannotEncode)) {
     // Matroska stores Opus with its priming counted in, which this FFmpeg leaves to its caller.
     if (LIBAVFORMAT_VERSION_MAJOR < 60 && codec_->codec_id == AV_CODEC_ID_OPUS &&
         av_match_name(output_.container().muxer, "matroska,webm") != 0) {

@@ -50,4 +50,9 @@ inline int check(int result, std::string_view problem) {
   return result;
 }
 
+// For what a codec's receiving call returns: false once it wants more input, or has ended.
+inline bool has_output(int result, std::string_view problem) {
+  return result != AVERROR(EAGAIN) && result != AVERROR_EOF && check(result, problem) >= 0;
+}
+
 }  // namespace speechprivacy::media

@@ -12,7 +12,7 @@ extern "C" {
 namespace speechprivacy::media {
 namespace {
 
-constexpr const char* kProblem = "cannot write the output";
+constexpr const char* kCannotWrite = "cannot write the output";
 constexpr const char* kNoteKey = "comment";
 // A transport stream has no comment, but names its service.
 constexpr const char* kTransportNoteKey = "service_name";
@@ -23,19 +23,19 @@ Output::Output(std::filesystem::path path, const Container& container)
     : path_(std::move(path)), container_(container) {
   AVFormatContext* format = nullptr;
   check(avformat_alloc_output_context2(&format, nullptr, container.muxer, file_url(path_).c_str()),
-        kProblem);
+        kCannotWrite);
   format_.reset(format);
 }
 
 void Output::start(const std::string& note) {
   const bool transport = std::string_view(container_.muxer) == "mpegts";
   av_dict_set(&format_->metadata, transport ? kTransportNoteKey : kNoteKey, note.c_str(), 0);
-  check(av_set_options_string(format_->priv_data, container_.option, "=", ":"), kProblem);
+  check(av_set_options_string(format_->priv_data, container_.option, "=", ":"), kCannotWrite);
   // A transport stream has to send each packet some time before it is decoded.
   format_->max_delay = transport ? 700'000 : 0;
   // Flushing every packet costs more than all else for uncompressed audio.
   format_->flush_packets = 0;
-  check(avio_open(&format_->pb, format_->url, AVIO_FLAG_WRITE), kProblem);
+  check(avio_open(&format_->pb, format_->url, AVIO_FLAG_WRITE), kCannotWrite);
   check(avformat_write_header(format_.get(), nullptr),
         std::string("the tracks do not fit the output's container (") + container_.muxer + ")");
   written_.resize(format_->nb_streams);
@@ -52,13 +52,13 @@ void Output::write(AVPacket& packet, AVRational time_base, const AVStream& strea
     packet.pts = std::max(packet.pts, packet.dts);
     written = {.packets = written.packets + 1, .last_dts = packet.dts};
   }
-  check(av_interleaved_write_frame(format_.get(), &packet), kProblem);
-  check(format_->pb->error, kProblem);
+  check(av_interleaved_write_frame(format_.get(), &packet), kCannotWrite);
+  check(format_->pb->error, kCannotWrite);
 }
 
 void Output::finish() {
-  check(av_write_trailer(format_.get()), kProblem);
-  check(avio_closep(&format_->pb), kProblem);
+  check(av_write_trailer(format_.get()), kCannotWrite);
+  check(avio_closep(&format_->pb), kCannotWrite);
   try {
     verify();
   } catch (const std::runtime_error& error) {

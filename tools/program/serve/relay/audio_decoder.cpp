@@ -1,5 +1,6 @@
+#include <sodium.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -39,13 +40,10 @@ class BitReader {
 
 Bytes from_hex(const std::string& text) {
   Bytes bytes(text.size() / 2);
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    const char* digits = &text[2 * index];
-    if (std::from_chars(digits, digits + 2, bytes[index], 16).ptr != digits + 2) {
-      return {};
-    }
-  }
-  return bytes;
+  const bool valid =
+      !bytes.empty() && sodium_hex2bin(bytes.data(), bytes.size(), text.data(), 2 * bytes.size(),
+                                       nullptr, nullptr, nullptr) == 0;
+  return valid ? bytes : Bytes();
 }
 
 int number_in(const TrackFormat& format, const char* name) {

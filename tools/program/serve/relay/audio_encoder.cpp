@@ -142,12 +142,7 @@ void AudioEncoder::finish() {
 
 void AudioEncoder::encode(const AVFrame* frame) {
   check(avcodec_send_frame(codec_.get(), frame), kProblem);
-  for (;;) {
-    const int result = avcodec_receive_packet(codec_.get(), packet_.get());
-    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) {
-      return;
-    }
-    check(result, kProblem);
+  while (media::has_output(avcodec_receive_packet(codec_.get(), packet_.get()), kProblem)) {
     // The encoder has already moved the time back by its priming.
     Unit unit{.track = kAudio, .time_s = static_cast<double>(packet_->pts) / sound_.rate_hz};
     const ByteView frame_bytes(packet_->data, packet_->size);
