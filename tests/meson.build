@@ -6,7 +6,7 @@ sndfile = dependency('sndfile', required: wanted, disabler: true)
 soxr = dependency('soxr', required: wanted, disabler: true)
 
 # Test code itself need not be fast, and compiles much sooner this way.
-quick = ['optimization=0']
+quick = ['optimization=0', 'unity=on', 'unity_size=12']
 
 # GCC 12's LeakSanitizer takes any thread-local block 16 bytes into a page for one with a header of
 # old glibc's, and crashes on it at exit. Without that guess it still finds leaks.

@@ -4,6 +4,11 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI1
   program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
 endforeach
 
+# The program's time goes to the kernel, the codecs and the filter, so these only shorten the build.
+# GCC is slow to optimise what it has instrumented. The fuzzer, which needs the speed, takes clang.
+slow_to_optimise = cpp.get_id() == 'gcc' and get_option('b_sanitize').contains('address')
+plumbing = [slow_to_optimise ? 'optimization=0' : 'optimization=1', 'unity=on', 'unity_size=12']
+
 # What `serve` shares with the other commands. Its tests link it too.
 program_base = static_library(
   'program_base',
@@ -36,12 +41,16 @@ program = executable(
   'program/redact/plan.cpp',
   'program/redact/recording.cpp',
   'program/redact/report.cpp',
-  'program/redact/spectrogram.cpp',
   'program/redact/video_track.cpp',
   'program/score.cpp',
   include_directories: 'program',
   dependencies: serve_dep,
-  link_with: program_base,
+  link_with: [
+    program_base,
+    # The one part that works on every sample, and so is fully optimised.
+    static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: core_dep),
+  ],
+  override_options: plumbing,
   install: true,
 )
 

@@ -49,7 +49,7 @@ const std::array kSubjects{
             420 * GST_MSECOND},
 };
 
-Signal talk() { return slice(scene(0, 10).mixture(), kRate, samples_in(3)); }
+Signal short_talk() { return slice(scene(0, 10).mixture(), kRate, samples_in(3)); }
 
 std::vector<GstClockTime> times_from(GstClockTime start, std::size_t samples) {
   std::vector<GstClockTime> times;
@@ -85,7 +85,7 @@ class Contract : public testing::TestWithParam<Subject> {
   }
 
   Harness harness_{description()};
-  const Signal input_ = talk();
+  const Signal input_ = short_talk();
 };
 
 TEST_P(Contract, OutputDoesNotDependOnBufferSizes) {

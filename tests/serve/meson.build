@@ -6,7 +6,7 @@ rig = declare_dependency(
     'support/rig.cpp',
     'support/scripted_camera.cpp',
     dependencies: [support, serve_dep],
-    override_options: ['optimization=1', 'unity=on'],
+    override_options: plumbing,
   ),
   dependencies: [support, gtest_main, serve_dep],
 )
@@ -17,7 +17,7 @@ serve_test = executable(
   'operation_test.cpp',
   'parts_test.cpp',
   dependencies: rig,
-  override_options: quick + 'unity=on',
+  override_options: quick,
 )
 
 # These mostly wait, so they are runs of their own that meson can start side by side.

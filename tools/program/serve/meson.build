@@ -39,8 +39,7 @@ serve_dep = declare_dependency(
     cpp_args: version_definition,
     dependencies: serve_deps,
     link_with: program_base,
-    # Its time goes to the kernel, the codecs and the filter, so these only shorten the build.
-    override_options: ['optimization=1', 'unity=on', 'unity_size=12'],
+    override_options: plumbing,
   ),
   include_directories: ['.', '..'],
   compile_args: version_definition,
