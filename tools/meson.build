@@ -14,10 +14,7 @@ program_base = static_library(
   'program_base',
   'program/console.cpp',
   'program/media/converter.cpp',
-  'program/redact/digest.cpp',
-  'program/redact/options.cpp',
   include_directories: 'program',
-  cpp_args: version_definition,
   dependencies: program_deps,
 )
 
@@ -36,6 +33,8 @@ program = executable(
   'program/media/truncation.cpp',
   'program/redact/audio_track.cpp',
   'program/redact/command.cpp',
+  'program/redact/digest.cpp',
+  'program/redact/options.cpp',
   'program/redact/partial_file.cpp',
   'program/redact/picture.cpp',
   'program/redact/plan.cpp',

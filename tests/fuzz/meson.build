@@ -9,6 +9,8 @@ executable(
   '../../tools/program/media/decoder.cpp',
   '../../tools/program/media/input.cpp',
   '../../tools/program/media/truncation.cpp',
+  '../../tools/program/redact/digest.cpp',
+  '../../tools/program/redact/options.cpp',
   include_directories: ['..', '../../gst'],
   dependencies: serve_dep,
   link_args: '-fsanitize=fuzzer',

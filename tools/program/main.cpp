@@ -13,6 +13,7 @@
 #include "score.h"
 #include "serve/commands.h"
 #include "serve/config/endpoint.h"
+#include "setting_names.h"
 
 namespace speechprivacy {
 namespace {
@@ -27,7 +28,7 @@ void add_choice(CLI::App& command, const char* flag, Value& value,
       .add_option_function<std::string>(
           flag, [&](const std::string& name) { value = names.at(name); }, help)
       ->check(CLI::IsMember(names))
-      ->default_str(redact::name_of(value, names));
+      ->default_str(name_in(value, names));
 }
 
 void add_marks(CLI::App& command, const char* flag, std::vector<redact::Interval>& marks,
@@ -56,9 +57,8 @@ CLI::App* add_redact(CLI::App& program, redact::Options& options) {
   command.add_option("inputs", options.inputs, "Recordings, or folders of them")->required();
   command.add_option("-o,--output", options.output, "The new recording, or a folder for several")
       ->required();
-  add_choice(command, "--mode", settings.mode, redact::mode_names(),
-             "What takes the place of speech");
-  add_choice(command, "--gate", settings.gate, redact::gate_names(), "When audio is processed");
+  add_choice(command, "--mode", settings.mode, mode_names(), "What takes the place of speech");
+  add_choice(command, "--gate", settings.gate, gate_names(), "When audio is processed");
   command.add_option("--sensitivity", settings.sensitivity, "Higher replaces more")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();

@@ -8,6 +8,7 @@ extern "C" {
 #include <stdexcept>
 
 #include "redact/digest.h"
+#include "setting_names.h"
 #include "speechprivacy/detect/model.h"
 
 namespace speechprivacy::redact {
@@ -42,24 +43,10 @@ Interval parse_interval(const std::string& text) {
   return {*start_s, *end_s};
 }
 
-const std::map<std::string, Mode>& mode_names() {
-  static const std::map<std::string, Mode> names{{"remove", Mode::kRemove},
-                                                 {"mask", Mode::kMask},
-                                                 {"mute", Mode::kMute},
-                                                 {"anonymise", Mode::kAnonymise}};
-  return names;
-}
-
-const std::map<std::string, GateMode>& gate_names() {
-  static const std::map<std::string, GateMode> names{{"auto", GateMode::kAuto},
-                                                     {"always", GateMode::kAlways}};
-  return names;
-}
-
 std::string Treatment::note(const std::filesystem::path& source) const {
   std::ostringstream text;
   text << alteration_note(settings.mode) << " (sensitivity " << settings.sensitivity << ", gate "
-       << name_of(settings.gate, gate_names());
+       << name_in(settings.gate, gate_names());
   if (settings.mode == Mode::kMask) {
     text << ", murmur at " << settings.level_db << " dB";
   }

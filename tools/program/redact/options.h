@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,9 +18,6 @@ struct Interval {
 
 // Reads "START-END", each as seconds, M:SS or H:MM:SS. Throws std::invalid_argument with the fix.
 Interval parse_interval(const std::string& text);
-
-const std::map<std::string, Mode>& mode_names();
-const std::map<std::string, GateMode>& gate_names();
 
 // What is done to each recording.
 struct Treatment {
@@ -45,15 +41,5 @@ struct Options {
   bool force = false;
   unsigned jobs = 1;
 };
-
-template <class Value>
-std::string name_of(Value value, const std::map<std::string, Value>& names) {
-  for (const auto& [name, each] : names) {
-    if (each == value) {
-      return name;
-    }
-  }
-  return "";
-}
 
 }  // namespace speechprivacy::redact

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "redact/digest.h"
+#include "setting_names.h"
 #include "speechprivacy/detect/model.h"
 
 namespace speechprivacy::redact {
@@ -45,8 +46,8 @@ std::string make_report(const std::filesystem::path& input, const std::filesyste
       {"input", {{"path", input.string()}, {"sha256", sha256_of(input)}}},
       {"output", {{"path", output.string()}, {"sha256", sha256_of(written)}}},
       {"settings",
-       {{"mode", name_of(settings.mode, mode_names())},
-        {"gate", name_of(settings.gate, gate_names())},
+       {{"mode", name_in(settings.mode, mode_names())},
+        {"gate", name_in(settings.gate, gate_names())},
         {"sensitivity", settings.sensitivity},
         {"level_db", settings.level_db},
         {"also", json_of(treatment.also)},

@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <fstream>
 
-#include "redact/options.h"
 #include "serve/config/section.h"
 #include "serve/config/shard.h"
 #include "serve/rtsp/sockets.h"
+#include "setting_names.h"
 
 namespace speechprivacy::serve {
 namespace {
@@ -140,8 +140,8 @@ Endpoint read_endpoint(Section& section, const char* key, Endpoint inherited) {
 }
 
 void read_policy(Section& section, Policy& policy) {
-  section.read("mode", policy.privacy.mode, redact::mode_names());
-  section.read("gate", policy.privacy.gate, redact::gate_names());
+  section.read("mode", policy.privacy.mode, mode_names());
+  section.read("gate", policy.privacy.gate, gate_names());
   section.read("sensitivity", policy.privacy.sensitivity, 0.0, 1.0);
   section.read<double>("level_db", policy.privacy.level_db, kMinLevelDb, kMaxLevelDb);
   section.read("video", policy.video);

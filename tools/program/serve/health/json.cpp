@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "redact/options.h"
 #include "serve/handles.h"
+#include "setting_names.h"
 #include "speechprivacy/detect/model.h"
 
 namespace speechprivacy::serve {
@@ -19,7 +19,7 @@ std::string dump(const Json& json) {
 double rounded(double value) { return std::round(100 * value) / 100; }
 
 std::string mode_of(const StreamConfig& stream) {
-  return redact::name_of(stream.policy.privacy.mode, redact::mode_names());
+  return name_in(stream.policy.privacy.mode, mode_names());
 }
 
 Json audit_event(const StreamConfig& stream, const char* event) {
@@ -65,10 +65,10 @@ std::string audit_settings_json(const StreamConfig& stream) {
   json["video"] = policy.video;
   json["audio"] = policy.audio;
   json["mode"] = mode_of(stream);
-  json["gate"] = redact::name_of(policy.privacy.gate, redact::gate_names());
+  json["gate"] = name_in(policy.privacy.gate, gate_names());
   json["sensitivity"] = policy.privacy.sensitivity;
   json["level_db"] = policy.privacy.level_db;
-  json["audio_codec"] = redact::name_of(policy.audio_codec, audio_codec_names());
+  json["audio_codec"] = name_in(policy.audio_codec, audio_codec_names());
   return dump(json);
 }
 
