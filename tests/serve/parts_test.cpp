@@ -246,6 +246,28 @@ TEST(Packets, OfRandomBytesAreForwardedAsVideoAndSurvivedAsAudio) {
   }
 }
 
+TEST(Packets, AreDecodedAgainAfterFramesThatWereRefused) {
+  AudioDecoder decoder(format_of(test::aac()), G726Order::kAsAnnounced);
+  const Bytes& usual = test::aac().packets.at(0).payload;
+  const auto frames_in = [&](const Bytes& payload) {
+    int frames = 0;
+    decoder.decode({.payload = payload}, [&](const AVFrame&) { ++frames; });
+    return frames;
+  };
+  const int frames = frames_in(usual);
+  // The same frames under one header, so that they reach the codec together.
+  Bytes joined{0, 16, 0, 0};
+  joined.insert(joined.end(), usual.begin() + 2 + 2L * frames, usual.end());
+  joined.insert(joined.end(), usual.begin() + 2 + 2L * frames, usual.end());
+  write_big_endian(joined, 2, 2, (joined.size() - 4) << 3);
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_THROW(decoder.decode({.payload = joined},
+                                [](const AVFrame&) { throw std::invalid_argument("refused"); }),
+                 std::invalid_argument);
+  }
+  EXPECT_EQ(frames_in(usual), frames);
+}
+
 TEST(Packets, OfG726ShowTheirBitOrder) {
   for (const int bits : {2, 4}) {
     for (const std::string codec : {"g726", "g726le"}) {

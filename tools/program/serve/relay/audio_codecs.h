@@ -54,6 +54,7 @@ class AudioDecoder {
   media::Codec parsed_;
   media::Packet packet_;
   media::AudioFrame frame_;
+  bool holds_rest_of_packet_ = false;
 };
 
 // What viewers get from a camera that sends `input`.

@@ -117,7 +117,7 @@ AudioDecoder::AudioDecoder(const TrackFormat& format, G726Order order)
   } else if (id == AV_CODEC_ID_MP3) {
     framing_ = Framing::kMpeg;
     parser_.reset(allocated(av_parser_init(id)));
-    parsed_.reset(allocated(avcodec_alloc_context3(nullptr)));
+    parsed_.reset(allocated(avcodec_alloc_context3(codec_->codec)));
   } else if (id == AV_CODEC_ID_ADPCM_G722) {
     codec_->bits_per_coded_sample = 8;
   }
@@ -239,15 +239,19 @@ void AudioDecoder::decode_frame(ByteView bytes, const Sink& sink) {
   av_packet_unref(packet_.get());
   check(av_new_packet(packet_.get(), static_cast<int>(bytes.size())), kDamaged);
   std::ranges::copy(bytes, packet_->data);
+  // After any exception, what is left of a packet would make the decoder refuse all that follow.
+  if (std::exchange(holds_rest_of_packet_, true)) {
+    avcodec_flush_buffers(codec_.get());
+  }
   int result = avcodec_send_packet(codec_.get(), packet_.get());
   while (result >= 0 && (result = avcodec_receive_frame(codec_.get(), frame_.get())) >= 0) {
     checked({frame_->sample_rate, frame_->ch_layout.nb_channels});
     sink(*frame_);
   }
   if (result != AVERROR(EAGAIN)) {
-    avcodec_flush_buffers(codec_.get());
     throw std::runtime_error(kDamaged);
   }
+  holds_rest_of_packet_ = false;
 }
 
 }  // namespace speechprivacy::serve
