@@ -36,6 +36,32 @@ AVSampleFormat sample_format_for(const AVCodec& encoder, const AVCodecParameters
   return best;
 }
 
+AVChannelLayout layout_for(AVCodecID id, const AVCodecParameters& source) {
+  if (id == source.codec_id && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE) {
+    return source.ch_layout;
+  }
+  const int channels = source.ch_layout.nb_channels;
+  AVChannelLayout layout{};
+  av_channel_layout_default(&layout, channels);
+  // These defaults take one microphone for a subwoofer, of which AAC and AC-3 keep only the bass.
+  const auto subwoofer_in = [](const AVChannelLayout& of) {
+    return av_channel_layout_index_from_channel(&of, AV_CHAN_LOW_FREQUENCY);
+  };
+  if (subwoofer_in(layout) != subwoofer_in(source.ch_layout)) {
+    if (channels == 3) {
+      av_channel_layout_from_mask(&layout, AV_CH_LAYOUT_SURROUND);
+    } else if (id == AV_CODEC_ID_AAC && (channels == 6 || channels == 8)) {
+      av_channel_layout_from_mask(&layout,
+                                  channels == 6 ? AV_CH_LAYOUT_6POINT0 : AV_CH_LAYOUT_OCTAGONAL);
+    }
+  }
+  // Opus has no other layout for four.
+  if (id == AV_CODEC_ID_OPUS && channels == 4) {
+    av_channel_layout_from_mask(&layout, AV_CH_LAYOUT_QUAD);
+  }
+  return layout;
+}
+
 // Null if the encoder is missing or refuses this audio. A `bit_rate` of 0 leaves the choice to it.
 Codec try_encoder(AVCodecID id, std::int64_t bit_rate, const AVCodecParameters& source,
                   const Output& output) {
@@ -47,11 +73,7 @@ Codec try_encoder(AVCodecID id, std::int64_t bit_rate, const AVCodecParameters& 
   codec->sample_rate = rate_for(*encoder, source.sample_rate);
   codec->time_base = {1, codec->sample_rate};
   codec->sample_fmt = sample_format_for(*encoder, source);
-  if (id == source.codec_id && source.ch_layout.order == AV_CHANNEL_ORDER_NATIVE) {
-    check(av_channel_layout_copy(&codec->ch_layout, &source.ch_layout), kCannotEncode);
-  } else {
-    av_channel_layout_default(&codec->ch_layout, source.ch_layout.nb_channels);
-  }
+  codec->ch_layout = layout_for(id, source);
   codec->bit_rate = bit_rate > 0 ? bit_rate : codec->bit_rate;
   // With two bits for each value, AAC's slow search for the best use of them gains nothing.
   if (id == AV_CODEC_ID_AAC &&
