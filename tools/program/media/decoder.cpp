@@ -22,8 +22,11 @@ Codec open_decoder(const AVStream& stream, const std::string& problem) {
   Codec codec(allocated(avcodec_alloc_context3(decoder)));
   check(avcodec_parameters_to_context(codec.get(), &parameters), problem);
   codec->pkt_timebase = stream.time_base;
-  codec->err_recognition =
-      AV_EF_CRCCHECK | (parameters.codec_id == AV_CODEC_ID_FLAC ? AV_EF_EXPLODE : 0);
+  // Unless told otherwise, these only log a wrong checksum.
+  const bool has_checksums = parameters.codec_id == AV_CODEC_ID_FLAC ||
+                             parameters.codec_id == AV_CODEC_ID_AC3 ||
+                             parameters.codec_id == AV_CODEC_ID_EAC3;
+  codec->err_recognition = AV_EF_CRCCHECK | (has_checksums ? AV_EF_EXPLODE : 0);
   check(avcodec_open2(codec.get(), decoder, nullptr), problem);
   return codec;
 }
