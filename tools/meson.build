@@ -27,6 +27,7 @@ program = executable(
   'program/media/containers.cpp',
   'program/media/decoder.cpp',
   'program/media/display_order.cpp',
+  'program/media/dv.cpp',
   'program/media/encoder.cpp',
   'program/media/input.cpp',
   'program/media/output.cpp',

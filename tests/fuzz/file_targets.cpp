@@ -67,7 +67,7 @@ void captions(Input input) {
   const media::Packet packet(av_packet_alloc());
   av_new_packet(packet.get(), static_cast<int>(input.size()));
   std::ranges::copy(input, packet->data);
-  const bool found = media::blank_captions(*packet);
+  const bool found = media::blank_captions(*packet, AV_CODEC_ID_MPEG2VIDEO);
   require(found || std::ranges::equal(input, std::span(packet->data, packet->size)));
   require(std::ranges::count(std::span(packet->data + packet->size, AV_INPUT_BUFFER_PADDING_SIZE),
                              0) == AV_INPUT_BUFFER_PADDING_SIZE);
@@ -75,7 +75,7 @@ void captions(Input input) {
 
 void truncation(Input input) {
   const std::string path = file_with(input);
-  for (const char* format : {"wav", "mov,mp4", "ogg", "mpegts"}) {
+  for (const char* format : {"wav", "mov,mp4", "flv", "asf", "ogg", "mpegts"}) {
     media::ends_abruptly(path, format);
   }
 }

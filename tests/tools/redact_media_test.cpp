@@ -245,6 +245,83 @@ TEST_F(Media, BlanksCaptionsInsideTheVideo) {
   expect_same_video("in.mp4", "out.mp4");
 }
 
+TEST_F(Media, BlanksTheCaptionsOfDvdsAndCableInMpeg2) {
+  // Both kinds of user data, before the first group of pictures.
+  run(R"(ffmpeg -f lavfi -i testsrc2=s=64x48:r=10:d=6 plain.m2v
+         at=$(LC_ALL=C grep -aboP '\x00\x00\x01\xb8' plain.m2v | cut -d: -f1 | sed -n 1p)
+         { head -c $at plain.m2v
+           printf '\0\0\1\xb2CC\1\xf8\x81\xffSE\xfeCR\0\0\1\xb2\3\x81\x10WORDS\xff'
+           tail -c +$((at + 1)) plain.m2v; } > captioned.m2v
+         ffmpeg -fflags +genpts -r 10 -i captioned.m2v -c copy in.ts)");
+  EXPECT_TRUE(contains(run("speechprivacy redact in.ts -o out.mkv"), "closed captions"));
+  for (const char* words : {"SE\376CR", "WORDS"}) {
+    EXPECT_TRUE(contains(contents("in.ts"), words));
+    EXPECT_FALSE(contains(contents("out.mkv"), words));
+  }
+  expect_same_video("in.ts", "out.mkv");
+}
+
+TEST_F(Media, BlanksTheSoundInsideDvFrames) {
+  // A pack of captions takes the place of one that is empty.
+  run(R"(ffmpeg -f lavfi -i testsrc2=s=720x576:r=25:d=0.2 -f lavfi -i sine=r=48000:d=0.2 -ac 2 in.dv
+         printf '\x65WORD' | dd of=in.dv bs=1 seek=263 conv=notrunc status=none
+         ffmpeg -i in.dv -c copy in.avi)");
+  EXPECT_TRUE(contains(run("speechprivacy redact in.avi -o out.avi"), "blanked the sound"));
+  run("for each in in out; do ffmpeg -i $each.avi -c:v copy -f rawvideo $each-frames.dv; done");
+  EXPECT_GT(rms_of(audio_of("in-frames.dv")), 0.01);
+  EXPECT_EQ(rms_of(audio_of("out-frames.dv")), 0);
+  EXPECT_TRUE(contains(contents("in.avi"), "WORD"));
+  EXPECT_FALSE(contains(contents("out.avi"), "WORD"));
+  EXPECT_EQ(frames_of("out.avi").checksums, frames_of("in.avi").checksums);
+}
+
+TEST_F(Media, RefusesSoundThatTakesTheVideosPlaceInATransportStream) {
+  make("$V -i a.wav $H264 -c:a aac", "both.ts");
+  make("-i b.wav -c:a aac -mpegts_flags initial_discontinuity", "sound.ts");
+  expect_failure("cat both.ts sound.ts > in.ts; speechprivacy redact in.ts -o out.ts",
+                 "video track 0 also holds something else");
+}
+
+TEST_F(Media, RefusesVideoThatWouldNotPlay) {
+  make(
+      "$V $H264 -encryption_scheme cenc-aes-ctr -encryption_key $(printf %032d 1) "
+      "-encryption_kid $(printf %032d 2)",
+      "locked.mp4");
+  expect_failure("speechprivacy redact locked.mp4 -o out.mp4", "track 0 is encrypted");
+
+  // The second part of each has another size, and loses its file header.
+  make("$V $H264", "first.flv");
+  const std::string second = "$V $H264 -s 32x32 -output_ts_offset 6.2 -flvflags no_metadata ";
+  make(second + "-f flv - | tail -c +14 | cat first.flv - >", "beside.flv");
+  expect_failure("speechprivacy redact beside.flv -o out.mkv", "changes its encoding");
+  make(second + "-x264-params repeat-headers=1 -f flv - | tail -c +14 | cat first.flv - >",
+       "within.flv");
+  run("speechprivacy redact within.flv -o out.mkv");
+  expect_same_video("within.flv", "out.mkv");
+}
+
+TEST_F(Media, KeepsEveryMicrophoneOfAnArray) {
+  for (const auto& [channels, output] :
+       {std::pair{3, "out.m4a"}, {6, "out.m4a"}, {8, "out.m4a"}, {4, "out.opus"}}) {
+    // The first four have a tone. AU does not say what its channels are.
+    make("-f lavfi -i sine=1000:r=16000:d=0.5 -af 'pan=" + std::to_string(channels) +
+             "c|c0=c0|c1=c0|c2=c0" + (channels > 3 ? "|c3=c0'" : "'"),
+         "in.au");
+    run(std::string("speechprivacy redact in.au --keep 0-1 -fo ") + output + "\nffmpeg -i " +
+        output + " -f f32le out.raw");
+    const std::string bytes = contents("out.raw");
+    Signal all(bytes.size() / sizeof(float));
+    bytes.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(float));
+    for (int channel = 0; channel < channels; ++channel) {
+      Signal one;
+      for (std::size_t i = channel; i < all.size(); i += channels) {
+        one.push_back(all[i]);
+      }
+      EXPECT_EQ(rms_of(one) > 0.05, channel < 4) << channel << " of " << channels;
+    }
+  }
+}
+
 TEST_F(Media, DoesNotBringBackFramesThatAnEditListCutsFromTheEnd) {
   make("$V -i a.wav $H264 -bf 0", "in.mp4");
   // The first edit's length is 12 bytes after the box's name. It becomes 5100 ms.
@@ -285,13 +362,27 @@ TEST_F(Media, RefusesTruncatedFilesAndWritesNothing) {
   EXPECT_EQ(run("ls -A out"), "");
 }
 
+TEST_F(Media, RefusesCutsThatNoDecoderNotices) {
+  for (const std::string name : {"in.aiff", "in.au", "in.flv", "in.asf"}) {
+    make("-i a.wav -t 2 -ar 44100", name);
+    run("speechprivacy redact " + name + " -fo whole.wav");
+    // ASF is cut between two of its packets, after the 50 bytes that lead them.
+    const std::size_t bytes =
+        name == "in.asf" ? contents(name).find("\x36\x26\xB2\x75") + 50 + 2 * 3200UL : 10000;
+    std::filesystem::resize_file(path(name), bytes);
+    expect_failure("speechprivacy redact " + name + " -fo out.wav", "truncated");
+  }
+}
+
 TEST_F(Media, NeverCopiesATrackThatItCannotDecode) {
   make("$V -i a.wav $H264 -c:a pcm_s16le", "in.mkv");
   run("LC_ALL=C sed -i 's|A_PCM/INT/LIT|A_UNHEARD/OFF|' in.mkv");
   expect_failure("speechprivacy redact in.mkv -o out.mkv", "cannot decode audio track 1");
-  make("-i a.wav", "in.flac");
-  run("dd if=/dev/zero of=in.flac bs=1 seek=30000 count=200 conv=notrunc status=none");
-  expect_failure("speechprivacy redact in.flac -o out.mkv", "damaged");
+  for (const std::string name : {"in.flac", "in.ac3"}) {
+    make("-i a.wav", name);
+    run("dd if=/dev/zero of=" + name + " bs=1 seek=30000 count=20 conv=notrunc status=none");
+    expect_failure("speechprivacy redact " + name + " -o out.mkv", "damaged");
+  }
   make("-i a.wav -af 'pan=hexadecagonal|c0=c0'", "wide.wav");
   expect_failure("speechprivacy redact wide.wav -o out.mkv", "the limit is 8");
   EXPECT_FALSE(exists("out.mkv"));

@@ -50,6 +50,12 @@ bool is_media(const AVStream& stream) {
          stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
 }
 
+// libavformat hands such packets over as they are, and a muxer would drop the means to read them.
+bool is_encrypted(const AVStream& stream, const AVPacket& packet) {
+  return av_packet_get_side_data(&packet, AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr ||
+         av_dict_get(stream.metadata, "enc_key_id", nullptr, 0) != nullptr;
+}
+
 }  // namespace
 
 Input::Input(const std::filesystem::path& path, Depth depth) {
@@ -61,8 +67,8 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
 
   AVFormatContext* format = allocated(avformat_alloc_context());
   format->opaque = complaint_.get();
-  format->protocol_whitelist = av_strdup("file");
-  format->format_whitelist = av_strdup(kReadableFormats);
+  format->protocol_whitelist = allocated(av_strdup("file"));
+  format->format_whitelist = allocated(av_strdup(kReadableFormats));
   // A camera's audio can start long after its video.
   format->max_analyze_duration = 30LL * AV_TIME_BASE;
   format->probesize = 32 << 20;
@@ -130,6 +136,9 @@ bool Input::read(AVPacket& packet) {
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && is_media(stream) && !raw_samples) {
     damaged("track " + std::to_string(stream.index) + " has a corrupt packet");
   }
+  if (is_media(stream) && is_encrypted(stream, packet)) {
+    throw std::runtime_error("track " + std::to_string(stream.index) + " is encrypted");
+  }
   tracks_.resize(streams().size());
   ++tracks_[packet.stream_index].packets;
   continue_timestamps(packet);
@@ -168,8 +177,8 @@ void Input::continue_timestamps(AVPacket& packet) {
 
 void Input::check_length() const {
   // Only these formats state a length in a header that a cut leaves behind.
-  const bool stated =
-      is_one_of("flac,mp3") && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  const bool stated = is_one_of("flac,mp3,aiff,au") &&
+                      format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
   if (stated && std::max<std::int64_t>(end_us_, 0) + kLengthToleranceUs < format_->duration) {
     damaged("it is shorter than its header says");
   }
@@ -180,6 +189,25 @@ void Input::check_length() const {
     const bool indexed = is_one_of("mov") ? is_media(*stream) : is_one_of("avi") && video;
     if (indexed && packets < avformat_index_get_entries_count(stream)) {
       damaged("track " + std::to_string(stream->index) + " lacks packets that its index lists");
+    }
+  }
+}
+
+void refuse_sound_in_video_tracks(const std::filesystem::path& path) {
+  Input input(path, Input::Depth::kHeaders);
+  // A parser joins packets that it does not understand, and drops their labels.
+  input.format().flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+  for (const Packet packet(allocated(av_packet_alloc())); input.read(*packet);) {
+    const AVCodecParameters& track = *input.streams()[packet->stream_index]->codecpar;
+    const std::uint8_t* label =
+        av_packet_get_side_data(packet.get(), AV_PKT_DATA_MPEGTS_STREAM_ID, nullptr);
+    // Video's labels are 0xE0 to 0xEF. These two codecs share 0xFD with others.
+    const bool extended = track.codec_id == AV_CODEC_ID_VC1 || track.codec_id == AV_CODEC_ID_DIRAC;
+    if (track.codec_type == AVMEDIA_TYPE_VIDEO && label != nullptr && *label >> 4 != 0xE &&
+        !(extended && *label == 0xFD)) {
+      throw std::runtime_error(
+          "video track " + std::to_string(packet->stream_index) +
+          " also holds something else; if recordings were joined, redact each");
     }
   }
 }

@@ -60,6 +60,10 @@ class Input {
   std::int64_t end_us_ = AV_NOPTS_VALUE;
 };
 
+// libavformat keeps the first meaning of each track of a transport stream. Where recordings were
+// joined and a later one has sound in that place, it would hand the sound over as video.
+void refuse_sound_in_video_tracks(const std::filesystem::path& path);
+
 // The address under which libavformat takes `path` for a local file, whatever it looks like.
 inline std::string file_url(const std::filesystem::path& path) { return "file:" + path.string(); }
 

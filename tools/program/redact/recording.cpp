@@ -59,9 +59,9 @@ class Copier {
   Record finish() {
     for (auto& [index, track] : video_) {
       track.finish();
-      if (track.had_captions()) {
-        notice("blanked the closed captions inside video track " + std::to_string(index) +
-               ": they can carry the words");
+      if (const char* blanked = track.blanked()) {
+        notice(std::string("blanked the ") + blanked + " inside video track " +
+               std::to_string(index) + ": they can carry the words");
       }
     }
     for (auto& [index, track] : audio_) {
@@ -174,6 +174,9 @@ Record redact_recording(const std::filesystem::path& from, const std::filesystem
                         const media::Container& container, const Treatment& treatment,
                         bool for_picture, const std::function<void(std::int64_t)>& on_progress) {
   media::Input input(from);
+  if (input.is_one_of("mpegts")) {
+    media::refuse_sound_in_video_tracks(from);
+  }
   media::Output output(to, container);
   Copier copier(input, output, treatment, for_picture);
   output.start(treatment.note(from));

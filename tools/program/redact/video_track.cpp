@@ -6,8 +6,31 @@
 #include <string>
 
 #include "media/captions.h"
+#include "media/dv.h"
 
 namespace speechprivacy::redact {
+namespace {
+
+// FLV and MP4 can give a decoder new parameters beside a packet. Muxers write only the first.
+bool loses_new_parameters(const AVCodecParameters& first, const AVPacket& packet) {
+  std::size_t size = 0;
+  const std::uint8_t* data = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+  const std::span fresh(data, size);
+  if (fresh.empty() ||
+      std::ranges::equal(fresh, std::span(first.extradata, first.extradata_size))) {
+    return false;
+  }
+  // Some encoders repeat them in the packet. In H.264's, the first set follows its length.
+  constexpr std::size_t kFirstSet = 8;
+  if (first.codec_id != AV_CODEC_ID_H264 || size <= kFirstSet) {
+    return true;
+  }
+  const std::size_t length = fresh[kFirstSet - 2] << 8 | fresh[kFirstSet - 1];
+  const std::span set = fresh.subspan(kFirstSet, std::min(length, size - kFirstSet));
+  return std::ranges::search(std::span(packet.data, packet.size), set).empty();
+}
+
+}  // namespace
 
 VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Output& output)
     : source_(source),
@@ -56,7 +79,12 @@ VideoTrack::VideoTrack(const media::Input& input, AVStream& source, media::Outpu
 }
 
 void VideoTrack::process(AVPacket& packet) {
-  had_captions_ |= media::blank_captions(packet);
+  if (loses_new_parameters(*source_.codecpar, packet)) {
+    throw std::runtime_error(
+        "video track " + std::to_string(source_.index) +
+        " changes its encoding in the middle of the file, and the rest would not play");
+  }
+  blank_words(packet);
   // Matroska leaves out the first decoding times, and AVI the presentation times.
   if (packet.dts == AV_NOPTS_VALUE && next_dts_ != AV_NOPTS_VALUE) {
     packet.dts = next_dts_;
@@ -76,6 +104,16 @@ void VideoTrack::process(AVPacket& packet) {
     write_settled(false);
   } else {
     write(packet);
+  }
+}
+
+void VideoTrack::blank_words(AVPacket& packet) {
+  const AVCodecID codec = source_.codecpar->codec_id;
+  if (codec == AV_CODEC_ID_DVVIDEO) {
+    media::blank_dv_sound(packet);
+    blanked_ = "sound and closed captions";
+  } else if (media::blank_captions(packet, codec)) {
+    blanked_ = "closed captions";
   }
 }
 

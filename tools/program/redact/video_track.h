@@ -21,9 +21,11 @@ class VideoTrack {
   void process(AVPacket& packet);
   void finish() { write_settled(true); }
 
-  bool had_captions() const { return had_captions_; }
+  // What was blanked inside the packets, or null.
+  const char* blanked() const { return blanked_; }
 
  private:
+  void blank_words(AVPacket& packet);
   void write_settled(bool stream_ended);
   void write(AVPacket& packet);
 
@@ -36,7 +38,7 @@ class VideoTrack {
   std::int64_t usual_duration_ = 1;
   std::int64_t next_dts_ = AV_NOPTS_VALUE;
   std::optional<media::DisplayOrder> display_order_;
-  bool had_captions_ = false;
+  const char* blanked_ = nullptr;
   bool has_shown_ = false;
   // Frames that an edit list hides, kept only if a shown frame follows and may need them.
   std::vector<media::Packet> hidden_;
