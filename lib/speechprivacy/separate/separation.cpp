@@ -103,6 +103,7 @@ std::span<const Bin> Separation::speech_in(std::size_t channel) {
     add_speech(0, analyser_.frame().spectrum);
     return speech_;
   }
+  // The analyser's frame will not do: it is of whichever channel was the reference at the time.
   analyse_channel(stft_, analyser_.input(), Analyser::kDelayHops, channel, rest_);
   if (parts() > 1) {
     unmixer_->talker_in(channel, talker_);
