@@ -46,7 +46,7 @@ cp -r "$source/examples/library" host
 mkdir host/subprojects
 printf '[wrap-git]\nurl = file://%s\nrevision = head\ndepth = 1\n' "$source" \
   >host/subprojects/speechprivacy.wrap
-meson setup host/build host --force-fallback-for=speechprivacy -Doptimization=0 -Db_pch=true \
+meson setup host/build host --force-fallback-for=speechprivacy -Doptimization=0 \
   -Dspeechprivacy:{fft=eigen,plugin=enabled,ladspa=enabled}
 meson compile -C host/build
 try_filter host/build/filter
