@@ -32,6 +32,7 @@ class MonoMasker : public Masker {
  private:
   void process_hop(const Hop& hop) final {
     const std::span<const float> samples = hop.input.samples;
+    // Counting vectorises. Stopping at the first would be slower on silence, the usual input.
     const bool audible =
         sum_over<int>(samples.size(), [=](std::size_t i) { return samples[i] != 0; }) > 0;
     silent_hops_ = audible ? 0 : std::min(silent_hops_, kBridgedHops) + 1;
