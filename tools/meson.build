@@ -4,15 +4,17 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswresample', 'CLI1
   program_deps += dependency(name, required: wanted, disabler: true, include_type: 'system')
 endforeach
 
+# The program's time goes to the kernel, the codecs and the filter, so these only shorten the build.
+# GCC is slow to optimise what it has instrumented. The fuzzer, which needs the speed, takes clang.
+slow_to_optimise = cpp.get_id() == 'gcc' and get_option('b_sanitize').contains('address')
+plumbing = [slow_to_optimise ? 'optimization=0' : 'optimization=1', 'unity=on', 'unity_size=12']
+
 # What `serve` shares with the other commands. Its tests link it too.
 program_base = static_library(
   'program_base',
   'program/console.cpp',
   'program/media/converter.cpp',
-  'program/redact/digest.cpp',
-  'program/redact/options.cpp',
   include_directories: 'program',
-  cpp_args: version_definition,
   dependencies: program_deps,
 )
 
@@ -25,23 +27,30 @@ program = executable(
   'program/media/containers.cpp',
   'program/media/decoder.cpp',
   'program/media/display_order.cpp',
+  'program/media/dv.cpp',
   'program/media/encoder.cpp',
   'program/media/input.cpp',
   'program/media/output.cpp',
   'program/media/truncation.cpp',
   'program/redact/audio_track.cpp',
   'program/redact/command.cpp',
+  'program/redact/digest.cpp',
+  'program/redact/options.cpp',
   'program/redact/partial_file.cpp',
   'program/redact/picture.cpp',
   'program/redact/plan.cpp',
   'program/redact/recording.cpp',
   'program/redact/report.cpp',
-  'program/redact/spectrogram.cpp',
   'program/redact/video_track.cpp',
   'program/score.cpp',
   include_directories: 'program',
   dependencies: serve_dep,
-  link_with: program_base,
+  link_with: [
+    program_base,
+    # The one part that works on every sample, and so is fully optimised.
+    static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: core_dep),
+  ],
+  override_options: plumbing,
   install: true,
 )
 
