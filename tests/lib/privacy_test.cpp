@@ -5,8 +5,10 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
+#include "speechprivacy/score/resample.h"
 #include "speechprivacy/score/scores.h"
 #include "support/processing.h"
 
@@ -148,9 +150,15 @@ TEST(Privacy, HidesSpeechAtAnyGain) {
   }
 }
 
+Signal repeated(const Signal& signal) { return interleaved({signal, signal, signal}); }
+
+// Three samples in a row lie nearly on a line, except through what is above 8 kHz.
+Signal copy_in(const Signal& wide) {
+  return channel_of(wide, 0, 3) + -2.0F * channel_of(wide, 1, 3) + channel_of(wide, 2, 3);
+}
+
 TEST(Privacy, HidesTheCopiesThatCrudeUpsamplingMakes) {
   const Scene talk = scene(2, 20);
-  const auto repeated = [](const Signal& signal) { return interleaved({signal, signal, signal}); };
   Signal knocks = at_rms(talk.background, kSpeechRms);
   for (std::size_t i = 0; i < knocks.size(); ++i) {
     knocks[i] *= i % samples_in(0.5) < samples_in(0.15) ? 1.0F : 0.05F;
@@ -160,11 +168,21 @@ TEST(Privacy, HidesTheCopiesThatCrudeUpsamplingMakes) {
        {repeated(talk.background), repeated(knocks), scene(2, 20, 3 * kRate).background}) {
     const Signal input = repeated(talk.speech) + background;
     const Signal held = filtered(slice(input, 0, 3 * talk.speech.size()), {}, {3 * kRate, 1});
-    // Repeated samples do not differ from each other, except through what lies above 8 kHz.
-    const Signal copy =
-        channel_of(held, 0, 3) + -2.0F * channel_of(held, 1, 3) + channel_of(held, 2, 3);
-    EXPECT_LE(leak(talk.speech, copy), 0.10);
+    EXPECT_LE(leak(talk.speech, copy_in(held)), 0.10);
   }
+}
+
+TEST(Privacy, SteadyNoiseIsNoEventThatLetsTheCopiesPass) {
+  const Signal speech = repeated(scene(2, 20).speech);
+  Signal hiss = ambience(speech.size() / 3, 1);
+  for (int pass = 0; pass < 3; ++pass) {
+    std::adjacent_difference(hiss.begin(), hiss.end(), hiss.begin());
+  }
+  hiss = at_rms(resample_for_scoring(hiss, kRate, 3 * kRate), kSpeechRms);
+  // Shifted, so that each three samples straddle a step.
+  const auto steps_in = [](const Signal& wide) { return copy_in(slice(wide, 1, wide.size() - 2)); };
+  const Signal output = filtered(speech + hiss, {}, {3 * kRate, 1});
+  EXPECT_LT(share_through(steps_in(speech), steps_in(output)), 0.1);
 }
 
 TEST(Privacy, NoiseIsFreshUnlessSeeded) {

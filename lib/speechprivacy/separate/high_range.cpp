@@ -1,6 +1,7 @@
 #include "speechprivacy/separate/high_range.h"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 
 #include "speechprivacy/detect/features.h"
@@ -16,15 +17,18 @@ constexpr std::size_t kSlicesPerKilohertz = 4;
 // The top of the network's range starts at 4 kHz.
 constexpr std::size_t kFirstTopSlice = 4 * kSlicesPerKilohertz;
 constexpr float kSmoothing = 0.2F;
-// What has been learned fades by 5 dB a second.
+// A gain that has been learned fades by 5 dB a second.
 constexpr float kFading = 1.02F;
 // So that it is gone within seconds, even if a codec left a band empty.
-constexpr float kLeastGain = 1e-6F;
+constexpr float kLeastGain = 1e-5F;
+constexpr float kCertainShare = 0.5F;
 
 // Speech is taken to be at most this much denser in a high band than...
 constexpr float kOverAnyKilohertz = 2;
 constexpr float kOverItsCopy = 4;
 constexpr float kOverTheTop = 4;
+// No copy is denser than its original.
+constexpr float kMostGain = 1 / kOverItsCopy;
 // An event is what rises this far over the floor at the top, and may be this much denser above.
 constexpr float kEventOverFloor = 3;
 constexpr float kEventOverTheTop = 10;
@@ -67,8 +71,9 @@ std::size_t high_bands_in(std::size_t bins) {
 }  // namespace
 
 HighRange::HighRange(std::size_t bins) : bands_(high_bands_in(bins)) {
+  recent_tops_.fill(std::numeric_limits<float>::infinity());
   for (Band& band : bands_) {
-    band.greatest_gain.fill(1);
+    band.greatest_gain.fill(kMostGain);
   }
 }
 
@@ -84,15 +89,19 @@ void HighRange::process(const Bands& power, Bands& share) {
         sliced([&](std::size_t band) { return doubt(band) * doubt(band) * power[band]; });
     const float ceiling = kOverAnyKilohertz * densest_kilohertz(possible);
     const float hiss = kOverTheTop * mean_at_top(speech);
-    const float top = mean_at_top(sliced([&](std::size_t band) { return power[band]; }));
-    top_floor_ = std::min(kFading * top_floor_ + kSilentPower, top);
+    const Slices all = sliced([&](std::size_t band) { return power[band]; });
+    const float top = mean_at_top(all);
+    recent_tops_[frames_++ % recent_tops_.size()] = top;
+    const float top_floor = std::ranges::min(recent_tops_);
     const float event =
-        kEventOverTheTop * (top - mean_at_top(possible) - kEventOverFloor * top_floor_);
+        kEventOverTheTop * (top - mean_at_top(possible) - kEventOverFloor * top_floor);
 
     Slices reciprocal;
     for (std::size_t slice = 0; slice < speech.size(); ++slice) {
       recent_speech_[slice] += kSmoothing * (speech[slice] - recent_speech_[slice]);
-      reciprocal[slice] = 1 / (recent_speech_[slice] + kSilentPower);
+      // Background that is taken for speech would teach too low a gain, so doubt teaches nothing.
+      const bool certain = speech[slice] > kCertainShare * all[slice];
+      reciprocal[slice] = 1 / ((certain ? recent_speech_[slice] : 0) + kSilentPower);
     }
     for (std::size_t i = 0; i < bands_.size(); ++i) {
       Band& band = bands_[i];
@@ -103,7 +112,7 @@ void HighRange::process(const Bands& power, Bands& share) {
       for (std::size_t slice = 0; slice < speech.size(); ++slice) {
         float& gain = band.greatest_gain[slice];
         gain = std::clamp(std::min(kFading * gain, band.recent_power * reciprocal[slice]),
-                          kLeastGain, 1.0F);
+                          kLeastGain, kMostGain);
         copy = std::max(copy, gain * speech[slice]);
       }
       // Whatever an event at the top does not account for may be speech too.

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <limits>
 #include <vector>
 
 #include "speechprivacy/spectral/bands.h"
@@ -16,6 +15,7 @@ class HighRange {
   explicit HighRange(std::size_t bins);
 
   // Fills in the background's share of the high bands, from its share of the network's bands.
+  // It learns from the frame too, which must therefore show the scene.
   void process(const Bands& power, Bands& share);
 
   // One value for each 250 Hz of the network's range.
@@ -31,7 +31,9 @@ class HighRange {
 
   std::vector<Band> bands_;
   Slices recent_speech_{};
-  float top_floor_ = std::numeric_limits<float>::infinity();
+  // A second and a half of the power at the top of the network's range.
+  std::array<float, 96> recent_tops_;
+  std::size_t frames_ = 0;
 };
 
 }  // namespace speechprivacy

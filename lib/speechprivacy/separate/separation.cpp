@@ -83,8 +83,8 @@ float Separation::split() {
 const Bands& Separation::whole_share() {
   if (!std::exchange(knows_whole_share_, true)) {
     analyser_.estimate_background_share(whole_share_);
-    if (!analyser_.frame().unjudged) {
-      high_range_.process(analyser_.frame().power, whole_share_);
+    if (const Frame& whole = analyser_.frame(); whole.shows_scene && !whole.unjudged) {
+      high_range_.process(whole.power, whole_share_);
     }
   }
   return whole_share_;
