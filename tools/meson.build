@@ -48,7 +48,7 @@ program = executable(
   link_with: [
     program_base,
     # The one part that works on every sample, and so is fully optimised.
-    static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: core_dep),
+    static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: program_deps),
   ],
   override_options: plumbing,
   install: true,

@@ -6,6 +6,7 @@
 #include "fuzz/targets.h"
 #include "media/captions.h"
 #include "media/decoder.h"
+#include "media/dv.h"
 #include "media/input.h"
 #include "media/truncation.h"
 #include "redact/options.h"
@@ -69,19 +70,21 @@ void captions(Input input) {
   std::ranges::copy(input, packet->data);
   const bool found = media::blank_captions(*packet, AV_CODEC_ID_MPEG2VIDEO);
   require(found || std::ranges::equal(input, std::span(packet->data, packet->size)));
+  media::blank_dv_sound(*packet);
   require(std::ranges::count(std::span(packet->data + packet->size, AV_INPUT_BUFFER_PADDING_SIZE),
                              0) == AV_INPUT_BUFFER_PADDING_SIZE);
 }
 
 void truncation(Input input) {
   const std::string path = file_with(input);
-  for (const char* format : {"wav", "mov,mp4", "flv", "asf", "ogg", "mpegts"}) {
+  for (const char* format : {"wav", "aiff", "mov,mp4", "flv", "asf", "ogg", "mpegts"}) {
     media::ends_abruptly(path, format);
   }
 }
 
 // FFmpeg parses these. What is ours is the arithmetic on whatever it reports.
 void recording(Input input) {
+  accepts<std::runtime_error>([&] { media::refuse_sound_in_video_tracks(file_with(input)); });
   accepts<std::runtime_error>([&] {
     media::Input file(file_with(input));
     file.first_decoded_us();

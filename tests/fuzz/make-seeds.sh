@@ -45,13 +45,15 @@ done
 seed templates '[fan]\nmethod = jade\nlevels-db = -6 0 -2 -5 -9 -14 -20 -29\n'
 iconv -t UTF-16 "templates/seed-$count" >templates/wide
 seed captions '\x06\xB5\x00\x31GA94\x03\x42\xFF\xFCab\xFCcd\x00\x01\xB2GA94\x03\x41\xFF\xFCef'
+seed captions '\x00\x00\x01\xB2CC\x01\xF8\x82\xFFab\xFEcd\x00\x00\x01\xB2\x03\x81\x10abcdef'
 
 sound=(-v error -nostdin -y -f lavfi -i sine=r=8000:d=0.2)
-for type in wav flac mp3 ogg aac; do
+for type in wav flac mp3 ogg aac aiff; do
   ffmpeg "${sound[@]}" "recording/seed.$type"
 done
-for type in mp4 mkv avi ts; do
+for type in mp4 mkv avi ts asf; do
   ffmpeg "${sound[@]}" -f lavfi -i color=s=16x16:d=0.2 -c:v mpeg4 -c:a aac "recording/seed.$type"
 done
+ffmpeg "${sound[@]}" -c:a aac recording/seed.flv
 ffmpeg "${sound[@]}" -rf64 always recording/seed-64.wav
 cp recording/seed* truncation

@@ -7,6 +7,7 @@ executable(
   '../../gst/separator/template_file.cpp',
   '../../tools/program/media/captions.cpp',
   '../../tools/program/media/decoder.cpp',
+  '../../tools/program/media/dv.cpp',
   '../../tools/program/media/input.cpp',
   '../../tools/program/media/truncation.cpp',
   '../../tools/program/redact/digest.cpp',

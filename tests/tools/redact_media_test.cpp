@@ -303,21 +303,21 @@ TEST_F(Media, RefusesVideoThatWouldNotPlay) {
 TEST_F(Media, KeepsEveryMicrophoneOfAnArray) {
   for (const auto& [channels, output] :
        {std::pair{3, "out.m4a"}, {6, "out.m4a"}, {8, "out.m4a"}, {4, "out.opus"}}) {
-    // The first four have a tone. AU does not say what its channels are.
-    make("-f lavfi -i sine=1000:r=16000:d=0.5 -af 'pan=" + std::to_string(channels) +
-             "c|c0=c0|c1=c0|c2=c0" + (channels > 3 ? "|c3=c0'" : "'"),
-         "in.au");
+    // Each has its own level. AU does not say what its channels are.
+    std::string levels = std::to_string(channels) + "c";
+    for (int channel = 0; channel < channels; ++channel) {
+      levels += "|c" + std::to_string(channel) + "=0." + std::to_string(channel + 2) + "*c0";
+    }
+    make("-f lavfi -i sine=1000:r=16000:d=0.5 -af 'pan=" + levels + "'", "in.au");
     run(std::string("speechprivacy redact in.au --keep 0-1 -fo ") + output + "\nffmpeg -i " +
         output + " -f f32le out.raw");
     const std::string bytes = contents("out.raw");
     Signal all(bytes.size() / sizeof(float));
     bytes.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(float));
     for (int channel = 0; channel < channels; ++channel) {
-      Signal one;
-      for (std::size_t i = channel; i < all.size(); i += channels) {
-        one.push_back(all[i]);
-      }
-      EXPECT_EQ(rms_of(one) > 0.05, channel < 4) << channel << " of " << channels;
+      // The tone's RMS is 0.088.
+      EXPECT_NEAR(rms_of(channel_of(all, channel, channels)) / 0.0088, channel + 2, 0.45)
+          << output << " of " << channels;
     }
   }
 }
@@ -340,6 +340,12 @@ TEST_F(Media, TakesFilesWithTagsPaddingOrAnEmptyTrack) {
          cat a.mp3 a.mp3 > in/joined.mp3)");
   EXPECT_TRUE(contains(run("speechprivacy redact in -o out"), "4 redacted"));
   EXPECT_EQ(audio_of("out/tagged.flac").size(), talks_[0].speech.size());
+}
+
+TEST_F(Media, TakesAnAiffFileThatWasWrittenToAPipe) {
+  run(R"(sox a.wav -t s16 - | sox -V1 -r 16000 -t s16 - -t aiff - | cat > in.aiff
+         speechprivacy redact in.aiff -o out.wav)");
+  EXPECT_EQ(audio_of("out.wav").size(), talks_[0].speech.size());
 }
 
 TEST_F(Media, RefusesTruncatedFilesAndWritesNothing) {

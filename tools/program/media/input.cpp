@@ -177,8 +177,8 @@ void Input::continue_timestamps(AVPacket& packet) {
 
 void Input::check_length() const {
   // Only these formats state a length in a header that a cut leaves behind.
-  const bool stated = is_one_of("flac,mp3,aiff,au") &&
-                      format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  const bool stated =
+      is_one_of("flac,mp3,au") && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
   if (stated && std::max<std::int64_t>(end_us_, 0) + kLengthToleranceUs < format_->duration) {
     damaged("it is shorter than its header says");
   }

@@ -21,12 +21,20 @@ std::string bytes_at(std::istream& file, std::uintmax_t first, std::size_t count
   return bytes;
 }
 
+// Some programs count a chunk's own header in its length, and some leave out the padding byte.
+constexpr std::uintmax_t kSlack = 8;
+
+bool aiff_is_cut(std::istream& file, std::uintmax_t size) {
+  // SoX writes a length just over this to a pipe.
+  constexpr std::uint32_t kLeastPlaceholder = 0x7E000000;
+  const std::uintmax_t length = AV_RB32(bytes_at(file, 4, 4).append(4, '\0').data());
+  return length < kLeastPlaceholder && 8 + length > size + kSlack;
+}
+
 // A long AVI file is several RIFF chunks, one after another.
 bool riff_is_cut(std::istream& file, std::uintmax_t size) {
   // Programs that write to a pipe put a huge number where the length belongs.
   constexpr std::uint32_t kLeastPlaceholder = 0x7FFF0000;
-  // Some count the chunk's own header in its length, and some leave out the padding byte.
-  constexpr std::uintmax_t kSlack = 8;
   for (std::uintmax_t first = 0; first < size;) {
     const std::string header = bytes_at(file, first, 8);
     if (header.size() < 8 || !header.starts_with("RIFF") ||
@@ -123,6 +131,9 @@ bool ends_abruptly(const std::filesystem::path& path, std::string_view format) {
   }
   if (format.starts_with("mov,")) {
     return box_is_cut(file, size);
+  }
+  if (format == "aiff") {
+    return aiff_is_cut(file, size);
   }
   if (format == "flv") {
     return flv_is_cut(file, size);
