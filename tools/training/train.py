@@ -2,6 +2,7 @@
 
 import argparse
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -115,8 +116,9 @@ def main() -> None:
     trainer = Trainer(arguments.run / "checkpoint.pt", start)
     chance = Chance(trainer.steps, arguments.seed)
     corpus = load_corpus(arguments.corpus, arguments.run / "corpus.pickle")
-    for number, folder in enumerate(arguments.also):
-        corpus.add(load_corpus(folder, arguments.run / f"also{number}.pickle"))
+    for folder in arguments.also:
+        place = zlib.crc32(bytes(folder.resolve()))
+        corpus.add(load_corpus(folder, arguments.run / f"corpus-{place:08x}.pickle"))
     make_scene, replay = SceneMaker(corpus, chance), Replay(chance)
     losses = []
     while (left := 1 - trainer.minutes / arguments.minutes) > 0:
