@@ -8,9 +8,7 @@ from tools.training import export, voices
 from tools.training.chance import Chance
 from tools.training.corpus import load_corpus
 from tools.training.features import istft, stft
-from tools.training.loss import share_loss
 from tools.training.network import Network
-from tools.training.replay import Replay
 from tools.training.scenes import SceneMaker
 from tools.training.train import BATCH, Trainer
 from tools.training.weights import pack_weights, unpack_weights
@@ -43,28 +41,6 @@ def test_drawing_out_keeps_the_pitch():
     assert np.abs(np.fft.rfft(slow)).argmax() == round(0.1 * len(slow) / (2 * np.pi))
 
 
-def test_costly_scenes_come_back_most_and_never_the_same(corpus, tmp_path):
-    make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), Chance(1))
-    replay = Replay(Chance(2))
-    slots = [replay.add(make_scene()) for _ in range(4)]
-    replay.rate(slots, np.array([0, 0, 1, 0]))
-    assert 80 < replay.draw(100).count(slots[2]) < 100
-    scene, again = replay.scenes[slots[2]], replay.remixed(slots[2])
-    assert not np.allclose(again.mixture / scene.mixture.max(), scene.mixture / scene.mixture.max())
-    amplitudes = np.sqrt(again.speech) + np.sqrt(again.background)
-    assert (again.mixture <= 1.01 * amplitudes**2).all()
-
-
-def test_only_a_passed_word_or_a_lost_event_is_a_mistake():
-    speech, background = torch.zeros(2, 3, 100, 128)
-    speech[..., :64], background[..., 64:] = 1, 1
-    logits = 20 * (background - speech)
-    logits[1, 40:70, :64] = 20
-    logits[2] = -20
-    right, word, event = share_loss(logits, speech, background)[1]
-    assert right == 0 and word > 0.5 and event > 0.5
-
-
 def test_the_network_does_not_see_the_future():
     features = torch.randn(1, 40, 128, 3)
     changed = torch.cat([features[:, :30], -features[:, 30:]], 1)
@@ -88,7 +64,7 @@ def test_steps_lower_the_loss(corpus, tmp_path):
     make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), chance)
     scenes = [make_scene() for _ in range(BATCH)]
     trainer = Trainer(tmp_path / "checkpoint.pt", Network())
-    losses = [sum(trainer.step(scenes, chance, 0.03)[:2]) for _ in range(10)]
+    losses = [sum(trainer.step(scenes, chance, 0.03)) for _ in range(10)]
     assert losses[-1] < losses[0] - 0.01
 
 

@@ -13,23 +13,21 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from tools.training.chance import Chance
 from tools.training.corpus import load_corpus
-from tools.training.features import FeatureTracker, Samples
+from tools.training.features import FeatureTracker
 from tools.training.loss import share_loss
 from tools.training.network import LOOK_AHEAD, MEMORY, Network
-from tools.training.replay import Replay
 from tools.training.scenes import Scene, SceneMaker
 from tools.training.soap import Soap
 from tools.training.weights import ROOT, WEIGHTS, unpack_weights
 
 BATCH = 16
-REPLAYED = 6
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6
 WEIGHT_DECAY = 0.05
 REPORT_STEPS = 200
 # Some scenes follow the one before without a restart, as in a stream that runs for days.
 CONTINUE_CHANCE = 0.4
-PRESENCE_WEIGHT = 0.45
+PRESENCE_WEIGHT = 0.25
 
 
 def _stacked(scenes: list[Scene], field: str) -> Tensor:
@@ -69,10 +67,7 @@ class Trainer:
         torch.save(saved, partial)
         partial.replace(self.checkpoint)
 
-    def step(
-        self, scenes: list[Scene], chance: Chance, rate: float
-    ) -> tuple[float, float, Samples]:
-        """The losses of the shares and of presence, and the cost of each scene's mistakes."""
+    def step(self, scenes: list[Scene], chance: Chance, rate: float) -> tuple[float, float]:
         continues = chance.random(BATCH) < CONTINUE_CHANCE
         self.tracker.restart(~continues)
         features = torch.from_numpy(self.tracker(np.stack([scene.mixture for scene in scenes])))
@@ -80,7 +75,7 @@ class Trainer:
         hidden, cell = (part.detach().float() * carried for part in self.memory)
         with torch.autocast("cpu"):
             share, presence, self.memory = self.network(features.bfloat16(), (hidden, cell))
-        band_loss, costs = share_loss(
+        band_loss = share_loss(
             share[:, LOOK_AHEAD:].float(),
             _stacked(scenes, "speech"),
             _stacked(scenes, "background"),
@@ -89,12 +84,12 @@ class Trainer:
             presence[:, LOOK_AHEAD:].float(), _stacked(scenes, "near_speech")
         )
         self.network.zero_grad()
-        torch.autograd.backward(band_loss + costs.mean() + PRESENCE_WEIGHT * presence_loss)
+        torch.autograd.backward(band_loss + PRESENCE_WEIGHT * presence_loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1, error_if_nonfinite=True)
         self.optimiser.step(rate * min(1, (self.steps + 1) / WARM_UP_STEPS), self.steps)
         self.average.update_parameters(self.network)
         self.steps += 1
-        return band_loss.item(), presence_loss.item(), costs.detach().numpy()
+        return band_loss.item(), presence_loss.item()
 
 
 def main() -> None:
@@ -119,23 +114,17 @@ def main() -> None:
     for folder in arguments.also:
         place = zlib.crc32(bytes(folder.resolve()))
         corpus.add(load_corpus(folder, arguments.run / f"corpus-{place:08x}.pickle"))
-    make_scene, replay = SceneMaker(corpus, chance), Replay(chance)
+    make_scene = SceneMaker(corpus, chance)
     losses = []
     while (left := 1 - trainer.minutes / arguments.minutes) > 0:
         began = time.monotonic()
         rate = arguments.rate * min(1, left / DECAY_SHARE)
-        fresh = [replay.add(make_scene()) for _ in range(BATCH - REPLAYED)]
-        again = replay.draw(REPLAYED)
-        scenes = [replay.scenes[slot] for slot in fresh] + list(map(replay.remixed, again))
-        *means, costs = trainer.step(scenes, chance, rate)
-        replay.rate(fresh + again, costs)
-        losses.append([*means, costs[: len(fresh)].mean(), costs[len(fresh) :].mean()])
+        losses.append(trainer.step([make_scene() for _ in range(BATCH)], chance, rate))
         trainer.minutes += (time.monotonic() - began) / 60
         if trainer.steps % REPORT_STEPS == 0:
-            names = "share", "presence", "mistakes", "replayed"
-            figures = zip(names, np.mean(losses, 0), strict=True)
+            band_loss, presence_loss = np.mean(losses, 0)
             progress = f"step {trainer.steps}, {trainer.minutes:.1f} min"
-            print(progress, *(f"{name} {mean:.4f}" for name, mean in figures), sep=", ", flush=True)
+            print(f"{progress}: share {band_loss:.4f}, presence {presence_loss:.4f}", flush=True)
             losses.clear()
             trainer.save()
     trainer.save()
