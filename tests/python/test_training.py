@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import numpy as np
 import torch
@@ -10,7 +12,8 @@ from tools.training.corpus import load_corpus
 from tools.training.features import istft, stft
 from tools.training.network import Network
 from tools.training.scenes import SceneMaker
-from tools.training.train import BATCH, Trainer
+from tools.training.supply import DELIVERY, Supply, batches
+from tools.training.trainer import Trainer
 from tools.training.weights import pack_weights, unpack_weights
 
 
@@ -23,8 +26,8 @@ def test_the_transform_inverts():
     assert np.allclose(istft(stft(samples)), samples[:-256], atol=1e-5)
 
 
-def test_scenes_are_finite_fresh_and_labelled(corpus, tmp_path):
-    make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), Chance(1))
+def test_scenes_are_finite_fresh_and_labelled(corpus):
+    make_scene = SceneMaker(load_corpus(corpus), Chance(1))
     scenes = [make_scene() for _ in range(200)]
     assert all(np.isfinite(scene.mixture).all() for scene in scenes)
     assert len({scene.mixture.tobytes() for scene in scenes}) == len(scenes)
@@ -60,19 +63,30 @@ def test_unpacked_weights_give_the_same_output():
 
 def test_steps_lower_the_loss(corpus, tmp_path):
     torch.manual_seed(0)
-    chance = Chance(2)
-    make_scene = SceneMaker(load_corpus(corpus, tmp_path / "cache"), chance)
-    scenes = [make_scene() for _ in range(BATCH)]
-    trainer = Trainer(tmp_path / "checkpoint.pt", Network())
-    losses = [sum(trainer.step(scenes, chance, 0.03)) for _ in range(10)]
+    batch = next(batches(load_corpus(corpus), Chance(2), 4))
+    trainer = Trainer(tmp_path / "checkpoint.pt", Network(), batch)
+    losses = [trainer.step(batch, 0.1).sum() for _ in range(10)]
     assert losses[-1] < losses[0] - 0.01
 
 
+def test_workers_make_different_scenes_and_old_ones_give_way(corpus):
+    supply = Supply(load_corpus(corpus), (0,), 2, 2 * DELIVERY, torch.device("cpu"))
+    with closing(supply):
+        first = {tuple(x.flatten()[:512].tolist()) for x in supply.draw(8).background if x[0].any()}
+        while supply.made < 4 * DELIVERY:
+            supply.draw(1)
+            time.sleep(0.1)
+    kept = [tuple(x.flatten()[:512].tolist()) for x in supply.kept.background if x[0].any()]
+    assert len(set(kept)) == len(kept) > DELIVERY
+    assert first and first.isdisjoint(kept)
+
+
 def test_training_resumes_and_exports(corpus, tmp_path):
-    run_module("tools.training.train", corpus, tmp_path, "--also", corpus, "--minutes", 1e-6)
-    first = Trainer(tmp_path / "checkpoint.pt", Network())
-    run_module("tools.training.train", corpus, tmp_path, "--minutes", first.minutes + 1e-6)
-    assert (first.steps, Trainer(tmp_path / "checkpoint.pt", Network()).steps) == (1, 2)
+    train = ("tools.training.train", corpus, tmp_path, "--batch", 2)
+    run_module(*train, "--also", corpus, "--minutes", 1e-6)
+    first = torch.load(tmp_path / "checkpoint.pt")
+    run_module(*train, "--minutes", first["minutes"] + 1e-6)
+    assert torch.load(tmp_path / "checkpoint.pt")["steps"] == 2 * first["steps"] > 0
 
     run_module("tools.training.export", tmp_path, "--into", tmp_path)
     for path in (export.WEIGHTS, export.REFERENCE):

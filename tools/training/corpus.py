@@ -1,7 +1,7 @@
-"""The training recordings, decoded once and grouped for sampling."""
+"""The training recordings, decoded and grouped for sampling."""
 
-import pickle
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +42,9 @@ def _class_of(path: str) -> str:
 
 
 def _clips(folder: Path, spans: list[tuple[str, float, float]]) -> dict[str, list[Samples]]:
-    files = {name: _decode(folder / name) for name in {name for name, _, _ in spans}}
+    names = list({name for name, _, _ in spans})
+    with ThreadPoolExecutor() as threads:
+        files = dict(zip(names, threads.map(_decode, (folder / n for n in names)), strict=True))
     by_class = defaultdict(list)
     for name, start_s, end_s in spans:
         clip = files[name][int(start_s * RATE) : int(end_s * RATE)]
@@ -51,7 +53,7 @@ def _clips(folder: Path, spans: list[tuple[str, float, float]]) -> dict[str, lis
     return dict(by_class)
 
 
-def _read(folder: Path) -> Corpus:
+def load_corpus(folder: Path) -> Corpus:
     utterances = [
         (row["path"], float(row["start"]), float(row["end"]))
         for row in read_table(folder / "speech/segments.tsv")
@@ -66,13 +68,3 @@ def _read(folder: Path) -> Corpus:
         sounds=_clips(folder / "sounds", sounds),
         rooms=[room[max(0, int(np.abs(room).argmax()) - 8) :][:LONGEST_ROOM] for room in rooms],
     )
-
-
-def load_corpus(folder: Path, cache: Path) -> Corpus:
-    """Decoding takes minutes, so a resumed run reads `cache` instead."""
-    if not cache.exists():
-        partial = cache.with_suffix(".partial")
-        partial.write_bytes(pickle.dumps(_read(folder)))
-        partial.replace(cache)
-    corpus: Corpus = pickle.loads(cache.read_bytes())
-    return corpus

@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--into", type=Path, default=ROOT, help="source tree (default: this one)")
     arguments = parser.parse_args()
     network = Network()
-    network.load_state_dict(torch.load(arguments.run / "checkpoint.pt")["average"])
+    network.load_state_dict(torch.load(arguments.run / "checkpoint.pt", "cpu")["network"])
     for path, content in ((WEIGHTS, pack_weights(network)), (REFERENCE, reference_output(network))):
         (arguments.into / path).parent.mkdir(parents=True, exist_ok=True)
         (arguments.into / path).write_bytes(content)

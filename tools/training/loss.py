@@ -1,5 +1,7 @@
 """What a wrong estimate of the background's share costs."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -11,6 +13,11 @@ SPEECH_ENERGY_PRICE = 0.35
 BACKGROUND_ENERGY_PRICE = 0.15
 # One cell counts for no more than this many average ones, which steadies the gradient.
 LARGEST_WEIGHT = 150
+
+
+@cache
+def _band_widths(device: torch.device) -> Tensor:
+    return torch.from_numpy(BAND_WIDTHS).float().to(device)
 
 
 def _relative(values: Tensor) -> Tensor:
@@ -33,7 +40,7 @@ def share_loss(logits: Tensor, speech: Tensor, background: Tensor) -> Tensor:
     share = (background + 1e-20) / (speech + background + 1e-20)
     loudness = _relative(speech + background).sqrt()
     weight = (_relative(loudness) + _relative(loudness.sqrt())) / 2
-    widths = torch.from_numpy(BAND_WIDTHS).float()
+    widths = _band_widths(logits.device)
     # Speech that a much louder sound covers is no leak.
     exposed = (5 * (1 - share)).clamp(max=1)
     leaked = _relative_to_half_second(speech * widths).clamp(max=LARGEST_WEIGHT) * exposed

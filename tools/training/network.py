@@ -91,11 +91,13 @@ class Network(nn.Module):
     def share_side_by_side(self) -> tuple[Tensor, Tensor]:
         """The last layer for several positions at once, since two outputs fill no vector."""
         halves = self.share.weight.chunk(2, 1)
-        blocks = [torch.kron(torch.eye(SHARE_POSITIONS), half.contiguous()) for half in halves]
+        blocks = [torch.block_diag(*[half] * SHARE_POSITIONS) for half in halves]
         return torch.cat(blocks, 1), self.share.bias.repeat(SHARE_POSITIONS)
 
     def forward(self, features: Tensor, memory: Memory | None) -> tuple[Tensor, Tensor, Memory]:
         """Logits of the background's share of each band and of speech, and the memory after."""
         fine, middle, coarse, summary = self.encode(features)
-        state, after = self.memory(summary, memory)
+        # A GPU would run it in half precision, in which its gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            state, after = self.memory(summary.float(), memory)
         return self.decode(fine, middle, coarse, state), self.presence(state)[..., 0], after
