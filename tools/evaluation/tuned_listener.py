@@ -60,10 +60,9 @@ class TunedListener:
         words = self.processor.tokenizer(text, add_special_tokens=False).input_ids
         tokens = torch.tensor([*self.prompt, *words, self.processor.tokenizer.eos_token_id])
         features = self._features(audio)
-        with torch.autocast("cpu"):
-            logits = self.model(features, decoder_input_ids=tokens[None, :-1]).logits
+        logits = self.model(features, decoder_input_ids=tokens[None, :-1]).logits
         given = len(self.prompt)
-        return torch.nn.functional.cross_entropy(logits[0, given - 1 :].float(), tokens[given:])
+        return torch.nn.functional.cross_entropy(logits[0, given - 1 :], tokens[given:])
 
     def fit(self, draw: Callable[[], tuple[Signal, str]], steps: int) -> None:
         optimiser = torch.optim.AdamW(p for p in self.model.parameters() if p.requires_grad)
