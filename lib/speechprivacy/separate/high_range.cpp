@@ -1,6 +1,7 @@
 #include "speechprivacy/separate/high_range.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <span>
 
@@ -62,6 +63,18 @@ float densest_kilohertz(const Slices& slices) {
   return densest / kSlicesPerKilohertz;
 }
 
+// By halves, since compilers do not vectorise a running maximum that a NaN could upset.
+float greatest_of(Slices slices) {
+  static_assert(std::has_single_bit(std::tuple_size_v<Slices>));
+#pragma GCC unroll 8
+  for (std::size_t half = slices.size() / 2; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) {
+      slices[i] = std::max(slices[i], slices[half + i]);
+    }
+  }
+  return slices[0];
+}
+
 // The bin at half the sample rate belongs to no band.
 std::size_t high_bands_in(std::size_t bins) {
   const std::size_t high_bins = std::max(bins - 1, kNetworkBins) - kNetworkBins;
@@ -107,17 +120,16 @@ void HighRange::process(const Bands& power, Bands& share) {
       Band& band = bands_[i];
       const float heard = power[kNetworkBands + i] + kSilentPower;
       band.recent_power += kSmoothing * (heard - band.recent_power);
-      float copy = 0;
-#pragma omp simd reduction(max : copy)
+      Slices copies;
       for (std::size_t slice = 0; slice < speech.size(); ++slice) {
         float& gain = band.greatest_gain[slice];
         gain = std::clamp(std::min(kFading * gain, band.recent_power * reciprocal[slice]),
                           kLeastGain, kMostGain);
-        copy = std::max(copy, gain * speech[slice]);
+        copies[slice] = gain * speech[slice];
       }
       // Whatever an event at the top does not account for may be speech too.
       const float most_speech =
-          std::min(ceiling, std::max({hiss, kOverItsCopy * copy, heard - event}));
+          std::min(ceiling, std::max({hiss, kOverItsCopy * greatest_of(copies), heard - event}));
       share[kNetworkBands + i] = std::max(0.0F, 1 - most_speech / heard);
     }
   });
