@@ -95,7 +95,8 @@ TEST(Iva, CopiesAndDeadChannelsTakeTheOneMicrophonePath) {
   const Signal alone = filtered(mixture);
   for (const float gain : {1.0F, -0.5F, 0.0F}) {
     const Signal output = filtered(interleaved({mixture, gain * mixture}), {}, {kRate, 2});
-    EXPECT_TRUE(channel_of(output, 0, 2) == alone) << gain;
+    // Clang fuses the crossfade's multiply and add for one channel count and not for another.
+    EXPECT_LT(rms_of(channel_of(output, 0, 2) + -1.0F * alone), 1e-7 * rms_of(alone)) << gain;
   }
 }
 
