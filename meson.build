@@ -5,11 +5,20 @@ project(
   license: 'MIT',
   meson_version: '>=1.0.0',
   # Precompiled headers shorten side builds. They would hide missing includes, and stop clang-tidy.
-  default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2', 'b_pch=false'],
+  default_options: ['buildtype=release', 'warning_level=2', 'b_pch=false'],
 )
 
 cpp = meson.get_compiler('cpp')
+# The cross compiler that tests the arm64 build is a release behind.
+least_gcc = meson.is_cross_build() ? '15' : '16'
+least_version = {'gcc': least_gcc, 'clang': '22'}.get(cpp.get_id(), '0')
+if cpp.version().version_compare('<' + least_version)
+  error('this is @0@ @1@, and GCC 16 or clang 22 is needed: see docs/install.md'.format(cpp.get_id(), cpp.version()))
+endif
+
 add_project_arguments(
+  # Debian 12's meson has no cpp_std for it.
+  '-std=c++23',
   # These let loops vectorise. Unlike -ffast-math they keep NaN checks and the host's FP mode.
   cpp.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
   # Settings are given by naming only the fields that differ from their defaults.
@@ -18,9 +27,6 @@ add_project_arguments(
   '-DEIGEN_MPL2_ONLY',
   language: 'cpp',
 )
-# Without this, GCC 12 at -O3 can take a loop of the SSE4 kernels for a null access, and then
-# drops the call to a whole layer. The network test on each SIMD target catches it.
-add_project_arguments('-fno-delete-null-pointer-checks', language: 'cpp')
 
 version_definition = '-DVERSION="@0@"'.format(meson.project_version())
 # Linking FFTW puts a whole binary under the GPL.
@@ -28,6 +34,14 @@ licence_definition = '-DBINARY_LICENCE="@0@"'.format(get_option('fft') == 'fftw'
 
 # Hosts unload libraries, but FFTW keeps pointers into the thread library that ours load.
 stay_loaded = '-Wl,-z,nodelete'
+
+# Debian 12's C++ runtime is too old for GCC 16's code, so whatever is installed brings its own.
+# The sanitizers need the shared one.
+sanitized = get_option('b_sanitize') != 'none'
+own_runtime = sanitized ? [] : ['-static-libstdc++']
+# GStreamer brings libunwind. A host that loaded libstdc++ first, as Python does with NumPy, would
+# unwind a plugin's exceptions half with that and half with libgcc, and crash.
+own_unwinder = sanitized ? [] : ['-static-libgcc']
 
 # A project that takes this one in gets only the library, unless it asks for more.
 parts = {}

@@ -76,7 +76,7 @@ class AudioMix {
         g_param_spec_int("interval-ms", "Interval",
                          "Audio between two background-intactness messages, or 0 for none", 0,
                          kLongestIntervalMs, kDefaultIntervalMs, kLiveProperty),
-        [](AudioMix & self) -> auto& { return self.interval_ms_; })};
+        [](AudioMix& self) -> auto& { return self.interval_ms_; })};
   }
 
   void stop() {

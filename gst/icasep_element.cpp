@@ -40,9 +40,9 @@ GType method_type() {
 
 GType contrast_type() {
   static constexpr std::array<GEnumValue, 4> kValues{{
-      {static_cast<int>(Contrast::kLogCosh), "log cosh(y)", "logcosh"},
-      {static_cast<int>(Contrast::kExp), "-exp(-y^2 / 2)", "exp"},
-      {static_cast<int>(Contrast::kCube), "y^4 / 4", "cube"},
+      {std::to_underlying(Contrast::kLogCosh), "log cosh(y)", "logcosh"},
+      {std::to_underlying(Contrast::kExp), "-exp(-y^2 / 2)", "exp"},
+      {std::to_underlying(Contrast::kCube), "y^4 / 4", "cube"},
       {},
   }};
   return enum_type("GstSpeechPrivacyContrast", kValues.data());
@@ -66,39 +66,37 @@ class IcaSep final : public DelayedFilter {
     return {
         field<IcaSep>(
             g_param_spec_enum("method", "Method", "How speech is separated", method_type(),
-                              static_cast<int>(defaults.method), kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.settings_.method; }),
+                              std::to_underlying(defaults.method), kStartUpProperty),
+            [](IcaSep& self) -> auto& { return self.settings_.method; }),
         field<IcaSep>(
             g_param_spec_boolean(
                 "scrub", "Scrub",
                 "Replace what is left of the speech in the background. Without it, the words "
                 "there can be turned up and understood",
                 TRUE, kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.settings_.scrub; }),
+            [](IcaSep& self) -> auto& { return self.settings_.scrub; }),
         field<IcaSep>(
             g_param_spec_int("block-ms", "Block", "Length of the blocks that the ICA methods unmix",
                              kMinBlockMs, kMaxBlockMs, defaults.block_ms, kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.settings_.block_ms; }),
-        field<IcaSep>(
-            g_param_spec_enum("contrast", "Contrast", "FastICA's contrast function",
-                              contrast_type(), static_cast<int>(defaults.contrast),
-                              kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.settings_.contrast; }),
-        field<IcaSep>(
-            g_param_spec_string("templates", "Templates",
-                                "File with more noise templates for the adaptive method", nullptr,
-                                kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.templates_path_; }),
+            [](IcaSep& self) -> auto& { return self.settings_.block_ms; }),
+        field<IcaSep>(g_param_spec_enum("contrast", "Contrast", "FastICA's contrast function",
+                                        contrast_type(), std::to_underlying(defaults.contrast),
+                                        kStartUpProperty),
+                      [](IcaSep& self) -> auto& { return self.settings_.contrast; }),
+        field<IcaSep>(g_param_spec_string("templates", "Templates",
+                                          "File with more noise templates for the adaptive method",
+                                          nullptr, kStartUpProperty),
+                      [](IcaSep& self) -> auto& { return self.templates_path_; }),
         field<IcaSep>(
             g_param_spec_double("mic-spacing", "Microphone spacing",
                                 "Metres between neighbouring microphones, to post the talker's "
                                 "direction, or 0 not to",
                                 0, kMaxMicSpacingM, defaults.mic_spacing_m, kStartUpProperty),
-            [](IcaSep & self) -> auto& { return self.settings_.mic_spacing_m; }),
-        sensitivity_property<IcaSep>(
-            kScrubSensitivity, [](IcaSep & self) -> auto& { return self.sensitivity_; }),
+            [](IcaSep& self) -> auto& { return self.settings_.mic_spacing_m; }),
+        sensitivity_property<IcaSep>(kScrubSensitivity,
+                                     [](IcaSep& self) -> auto& { return self.sensitivity_; }),
         on_error_property<IcaSep>(),
-        seed_property<IcaSep>([](IcaSep & self) -> auto& { return self.seed_; }),
+        seed_property<IcaSep>([](IcaSep& self) -> auto& { return self.seed_; }),
     };
   }
 

@@ -25,11 +25,6 @@ element_base_dep = declare_dependency(
   dependencies: [core_dep, gstreamer_deps],
 )
 
-# GStreamer brings libunwind. A host that loaded libstdc++ first, as Python does with NumPy, would
-# unwind our exceptions half with that and half with libgcc, and crash. The sanitizers need the
-# shared runtime.
-own_runtime = get_option('b_sanitize') == 'none' ? ['-static-libgcc', '-static-libstdc++'] : []
-
 plugin = shared_library(
   'gstspeechprivacy',
   'audiomix_element.cpp',
@@ -53,7 +48,7 @@ plugin = shared_library(
   dependencies: element_base_dep,
   gnu_symbol_visibility: 'hidden',
   # Hidden visibility alone still exports templates from the standard library.
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', own_runtime],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', own_runtime, own_unwinder],
   link_depends: 'exports.map',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',

@@ -7,6 +7,7 @@
 // docs/revmask.md describes the properties.
 
 #include <array>
+#include <utility>
 
 #include "base/delayed_filter.h"
 #include "base/properties.h"
@@ -18,14 +19,14 @@ namespace {
 
 GType method_type() {
   static constexpr std::array<GEnumValue, 5> kValues{{
-      {static_cast<int>(MaskMethod::kMurmur),
+      {std::to_underlying(MaskMethod::kMurmur),
        "Synthetic distant talk, which holds nothing of the words", "murmur"},
-      {static_cast<int>(MaskMethod::kScramble),
+      {std::to_underlying(MaskMethod::kScramble),
        "Reversed pieces in random order; can be partly undone by fitting them together",
        "scramble"},
-      {static_cast<int>(MaskMethod::kReverse),
+      {std::to_underlying(MaskMethod::kReverse),
        "Each frame backwards; can be undone by reversing again", "reverse"},
-      {static_cast<int>(MaskMethod::kPhaseless),
+      {std::to_underlying(MaskMethod::kPhaseless),
        "Each frame without its phase, backwards; can be undone, and still holds the words",
        "phaseless"},
       {},
@@ -52,20 +53,20 @@ class RevMask final : public DelayedFilter {
             g_param_spec_enum("method", "Method",
                               "What speech becomes. Only murmur is irreversible: reverse and "
                               "phaseless can be undone, and scramble in part",
-                              method_type(), static_cast<int>(defaults.method), kStartUpProperty),
-            [](RevMask & self) -> auto& { return self.settings_.method; }),
+                              method_type(), std::to_underlying(defaults.method), kStartUpProperty),
+            [](RevMask& self) -> auto& { return self.settings_.method; }),
         field<RevMask>(
             g_param_spec_int("frame-ms", "Frame", "Length of the pieces that are reversed",
                              kMinMaskFrameMs, kMaxMaskFrameMs, defaults.frame_ms, kStartUpProperty),
-            [](RevMask & self) -> auto& { return self.settings_.frame_ms; }),
+            [](RevMask& self) -> auto& { return self.settings_.frame_ms; }),
         field<RevMask>(
             g_param_spec_int("reverb-ms", "Reverberation",
                              "Time in which reversed speech dies away by 60 dB, or 0 for none", 0,
                              kMaxReverbMs, defaults.reverb_ms, kStartUpProperty),
-            [](RevMask & self) -> auto& { return self.settings_.reverb_ms; }),
-        level_property<RevMask>([](RevMask & self) -> auto& { return self.level_db_; }),
+            [](RevMask& self) -> auto& { return self.settings_.reverb_ms; }),
+        level_property<RevMask>([](RevMask& self) -> auto& { return self.level_db_; }),
         on_error_property<RevMask>(),
-        seed_property<RevMask>([](RevMask & self) -> auto& { return self.seed_; }),
+        seed_property<RevMask>([](RevMask& self) -> auto& { return self.seed_; }),
     };
   }
 

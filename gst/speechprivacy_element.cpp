@@ -8,6 +8,7 @@
 
 #include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/delayed_filter.h"
@@ -23,12 +24,12 @@ namespace {
 
 GType mode_type() {
   static constexpr std::array<GEnumValue, 5> kValues{{
-      {static_cast<int>(Mode::kRemove), "Replace speech with background noise; keep other sounds",
+      {std::to_underlying(Mode::kRemove), "Replace speech with background noise; keep other sounds",
        "remove"},
-      {static_cast<int>(Mode::kMask), "As remove, plus a murmur that shows that people talk",
+      {std::to_underlying(Mode::kMask), "As remove, plus a murmur that shows that people talk",
        "mask"},
-      {static_cast<int>(Mode::kMute), "Silence everything while anyone speaks", "mute"},
-      {static_cast<int>(Mode::kAnonymise),
+      {std::to_underlying(Mode::kMute), "Silence everything while anyone speaks", "mute"},
+      {std::to_underlying(Mode::kAnonymise),
        "Keep the words, and have a random pseudo-voice say them", "anonymise"},
       {},
   }};
@@ -37,8 +38,8 @@ GType mode_type() {
 
 GType gate_type() {
   static constexpr std::array<GEnumValue, 3> kValues{{
-      {static_cast<int>(GateMode::kAuto), "Audio without speech passes untouched", "auto"},
-      {static_cast<int>(GateMode::kAlways), "Treat all audio as if it held speech", "always"},
+      {std::to_underlying(GateMode::kAuto), "Audio without speech passes untouched", "auto"},
+      {std::to_underlying(GateMode::kAlways), "Treat all audio as if it held speech", "always"},
       {},
   }};
   return enum_type("GstSpeechPrivacyGate", kValues.data());
@@ -71,19 +72,17 @@ class SpeechPrivacy final : public DelayedFilter {
     using Self = SpeechPrivacy;
     const PrivacySettings defaults;
     return {
-        field<Self>(
-            g_param_spec_enum("mode", "Mode", "What takes the place of speech", mode_type(),
-                              static_cast<int>(defaults.mode), kLiveProperty),
-            [](Self & self) -> auto& { return self.settings_.mode; }),
-        field<Self>(
-            g_param_spec_enum("gate", "Gate", "When audio is processed", gate_type(),
-                              static_cast<int>(defaults.gate), kLiveProperty),
-            [](Self & self) -> auto& { return self.settings_.gate; }),
-        sensitivity_property<Self>(
-            kScrubSensitivity, [](Self & self) -> auto& { return self.settings_.sensitivity; }),
-        level_property<Self>([](Self & self) -> auto& { return self.settings_.level_db; }),
+        field<Self>(g_param_spec_enum("mode", "Mode", "What takes the place of speech", mode_type(),
+                                      std::to_underlying(defaults.mode), kLiveProperty),
+                    [](Self& self) -> auto& { return self.settings_.mode; }),
+        field<Self>(g_param_spec_enum("gate", "Gate", "When audio is processed", gate_type(),
+                                      std::to_underlying(defaults.gate), kLiveProperty),
+                    [](Self& self) -> auto& { return self.settings_.gate; }),
+        sensitivity_property<Self>(kScrubSensitivity,
+                                   [](Self& self) -> auto& { return self.settings_.sensitivity; }),
+        level_property<Self>([](Self& self) -> auto& { return self.settings_.level_db; }),
         on_error_property<Self>(),
-        seed_property<Self>([](Self & self) -> auto& { return self.seed_; }),
+        seed_property<Self>([](Self& self) -> auto& { return self.seed_; }),
         {g_param_spec_boxed("stats", "Statistics", "Counts since the element was made",
                             GST_TYPE_STRUCTURE, kReadOnlyProperty),
          nullptr, [](Self& self, GValue* value) { g_value_take_boxed(value, self.stats()); }},

@@ -6,6 +6,7 @@
 // properties, the messages and `SpeechPrivacyMeta`.
 
 #include <array>
+#include <utility>
 
 #include "base/delayed_filter.h"
 #include "base/properties.h"
@@ -19,9 +20,9 @@ namespace {
 
 GType method_type() {
   static constexpr std::array<GEnumValue, 3> kValues{{
-      {static_cast<int>(DetectorMethod::kNeural),
+      {std::to_underlying(DetectorMethod::kNeural),
        "The network, which tells speech from other sounds", "neural"},
-      {static_cast<int>(DetectorMethod::kVariance),
+      {std::to_underlying(DetectorMethod::kVariance),
        "Variance above the noise floor: marks any loud sound, and misses faint speech", "variance"},
       {},
   }};
@@ -44,12 +45,11 @@ class Vad final : public DelayedFilter {
 
   static std::vector<Property<Vad>> properties() {
     return {
-        field<Vad>(
-            g_param_spec_enum("method", "Method", "How speech is detected", method_type(),
-                              static_cast<int>(DetectorMethod::kNeural), kStartUpProperty),
-            [](Vad & self) -> auto& { return self.method_; }),
-        sensitivity_property<Vad>(
-            "Higher marks more as speech", [](Vad & self) -> auto& { return self.sensitivity_; }),
+        field<Vad>(g_param_spec_enum("method", "Method", "How speech is detected", method_type(),
+                                     std::to_underlying(DetectorMethod::kNeural), kStartUpProperty),
+                   [](Vad& self) -> auto& { return self.method_; }),
+        sensitivity_property<Vad>("Higher marks more as speech",
+                                  [](Vad& self) -> auto& { return self.sensitivity_; }),
         on_error_property<Vad>(),
     };
   }

@@ -6,6 +6,7 @@
 // The latency is about 32 ms. docs/voiceanon.md describes the methods.
 
 #include <array>
+#include <utility>
 
 #include "base/delayed_filter.h"
 #include "base/properties.h"
@@ -18,11 +19,11 @@ namespace {
 
 GType method_type() {
   static constexpr std::array<GEnumValue, 4> kValues{{
-      {static_cast<int>(VoiceMethod::kResynth),
+      {std::to_underlying(VoiceMethod::kResynth),
        "Rebuild the speech as a random pseudo-voice, new for each turn", "resynth"},
-      {static_cast<int>(VoiceMethod::kChorus),
+      {std::to_underlying(VoiceMethod::kChorus),
        "Three pitch shifts at once; can be undone by shifting back", "chorus"},
-      {static_cast<int>(VoiceMethod::kMcAdams),
+      {std::to_underlying(VoiceMethod::kMcAdams),
        "Move the formants; can be undone by trying each exponent", "mcadams"},
       {},
   }};
@@ -48,11 +49,11 @@ class VoiceAnon final : public DelayedFilter {
             g_param_spec_enum("method", "Method",
                               "How the voice is changed. All keep the words, and chorus and "
                               "mcadams can be undone",
-                              method_type(), static_cast<int>(VoiceMethod::kResynth),
+                              method_type(), std::to_underlying(VoiceMethod::kResynth),
                               kStartUpProperty),
-            [](VoiceAnon & self) -> auto& { return self.method_; }),
+            [](VoiceAnon& self) -> auto& { return self.method_; }),
         on_error_property<VoiceAnon>(),
-        seed_property<VoiceAnon>([](VoiceAnon & self) -> auto& { return self.seed_; }),
+        seed_property<VoiceAnon>([](VoiceAnon& self) -> auto& { return self.seed_; }),
     };
   }
 

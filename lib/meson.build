@@ -100,7 +100,8 @@ core = static_library(
 shared_core = shared_library(
   'speechprivacy',
   link_whole: core,
-  link_args: stay_loaded,
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', stay_loaded, own_runtime],
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
 )

@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 
 scripts/install-dependencies.sh build demo test clang
 flags="-g1 -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
-[[ -f build-fuzz/build.ninja ]] || CXX=clang++-22 meson setup build-fuzz -Dprogram=enabled \
+[[ -f build-fuzz/build.ninja ]] || CXX="clang++-22 $(scripts/clang-option.sh)" \
+  meson setup build-fuzz -Dprogram=enabled \
   -Db_sanitize=address,undefined -Db_lundef=false -Db_pch=true -Doptimization=1 \
   -Dcpp_args="$flags -fsanitize-coverage-ignorelist=$PWD/tests/fuzz/not-guiding.txt"
 ninja -C build-fuzz tests/fuzz/fuzzer

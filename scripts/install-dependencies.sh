@@ -10,19 +10,20 @@ for use in "$@"; do
         libeigen3-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good libavformat-dev libavcodec-dev
         libswresample-dev libcli11-dev nlohmann-json3-dev libcairo2-dev fonts-dejavu-core
-        ladspa-sdk libgstrtspserver-1.0-dev libsoup-3.0-dev libtomlplusplus-dev glib-networking) ;;
+        ladspa-sdk libgstrtspserver-1.0-dev libsoup-3.0-dev libtomlplusplus-dev glib-networking
+        ca-certificates) ;;
     demo) packages+=(sox pocketsphinx-testdata gstreamer1.0-tools gstreamer1.0-plugins-good) ;;
     test)
       packages+=(libgtest-dev libsndfile1-dev libsoxr-dev ffmpeg pipewire-bin bsdutils
         pocketsphinx-testdata asterisk-core-sounds-en-wav curl openssl
         gstreamer1.0-plugins-bad python3-gi gir1.2-gstreamer-1.0) ;;
-    lint) packages+=(git clang-format clang-tidy-22) ;;
+    lint) packages+=(git clang-format-22 clang-tidy-22) ;;
     deployment) packages+=(chromium systemd) ;;
     python)
       packages+=(python3-venv python3-gi gir1.2-gstreamer-1.0 ffmpeg pocketsphinx-testdata
         asterisk-moh-opsound-g722 time) ;;
     install) packages+=(git binutils) ;;
-    arm64) packages+=(meson ninja-build pkg-config g++-aarch64-linux-gnu qemu-user
+    arm64) packages+=(meson ninja-build pkg-config qemu-user
       pocketsphinx-testdata asterisk-core-sounds-en-wav) ;;
     packages) packages+=(git build-essential debhelper lintian debootstrap) ;;
     clang) packages+=(clang-22 libclang-rt-22-dev) ;;

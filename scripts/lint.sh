@@ -9,7 +9,7 @@ python_setup=$!
 # With the options of test.sh, which would otherwise compile everything again.
 [[ -f build/build.ninja ]] || meson setup build -Dauto_features=enabled -Dwerror=true
 
-git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 
 # Where several files are compiled as one, clang-tidy would have to guess the flags of each.
 mkdir -p build/lint
@@ -29,7 +29,8 @@ EOF
 # Unlike older versions, this one skips the system's headers, which saves three quarters of the time.
 # GStreamer's macros draw warnings from clang, which a build folder with -Dwerror would make errors.
 git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error \
+    --extra-arg="$(scripts/clang-option.sh)"
 
 wait $python_setup
 .venv/bin/ruff format --check

@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
 # Builds the library for arm64, and runs the tests that matter most there under qemu: the network
 # on NEON, and privacy. With `--all`, it runs every test of the library, fully optimised.
+# The cross compiler comes from conda-forge, so this needs micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-dependencies.sh arm64
 root=$PWD/build-arm64-root
+tools=$PWD/build-arm64-tools/bin/aarch64-conda-linux-gnu
+[[ -x $tools-g++ ]] || micromamba create --quiet --yes --prefix "${tools%/bin/*}" \
+  --channel conda-forge 'gxx_impl_linux-aarch64>=15'
 
 # Unpacked, since installing them would add an architecture to the whole machine.
 unpack_libraries() {
@@ -20,16 +24,22 @@ unpack_libraries() {
     libeigen3-dev libfftw3-dev libgtest-dev libhwy-dev libsndfile1-dev libsodium-dev libsoxr-dev
   find "$apt/archives" -name '*.deb' -print0 | xargs -0 -P "$(nproc)" -I {} dpkg-deb -x {} "$root"
   rm -r "$apt"
+  # This compiler does not know Debian's folders for each architecture.
+  local libraries=$root/usr/lib/aarch64-linux-gnu
   cat >"$root/cross.ini" <<EOF
 [binaries]
-cpp = ['aarch64-linux-gnu-g++', '--sysroot=$root']
-ar = 'aarch64-linux-gnu-ar'
-strip = 'aarch64-linux-gnu-strip'
+cpp = ['$tools-g++', '--sysroot=$root', '-idirafter', '$root/usr/include/aarch64-linux-gnu',
+  '-B$libraries', '-static-libstdc++', '-static-libgcc']
+ar = '$tools-ar'
+strip = '$tools-strip'
 pkgconfig = 'pkg-config'
+
+[built-in options]
+cpp_link_args = ['-Wl,-rpath-link,$libraries:$root/lib/aarch64-linux-gnu']
 
 [properties]
 sys_root = '$root'
-pkg_config_libdir = ['$root/usr/lib/aarch64-linux-gnu/pkgconfig', '$root/usr/share/pkgconfig']
+pkg_config_libdir = ['$libraries/pkgconfig', '$root/usr/share/pkgconfig']
 
 [host_machine]
 system = 'linux'

@@ -10,7 +10,8 @@ prefix=$PWD/build-newer-root
   --channel conda-forge gstreamer gst-plugins-base gst-plugins-good glib zlib expat
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-[[ -f build-newer/build.ninja ]] || CXX=clang++-22 meson setup build-newer -Dwerror=true \
+[[ -f build-newer/build.ninja ]] || CXX="clang++-22 $(scripts/clang-option.sh)" \
+  meson setup build-newer -Dwerror=true \
   -Db_pch=true -Dplugin=enabled -Dtests=enabled -Dprogram=disabled \
   -Dcpp_link_args="-Wl,-rpath,$prefix/lib -Wl,-rpath-link,$prefix/lib"
 ninja -C build-newer gst/libgstspeechprivacy.so tests/{lib,memory,gst}_test

@@ -14,9 +14,8 @@ ninja -C "$folder" gst/libgstspeechprivacy.so tools/speechprivacy tests/libglib_
 export TSAN_OPTIONS=ignore_interceptors_accesses=1 TOOLS_DIR=$folder/tools
 export G_SLICE=always-malloc
 export GST_PLUGIN_PATH=$folder/gst GST_REGISTRY=$folder/registry.bin GST_REGISTRY_FORK=no
-# GCC 12's runtime cannot cope with the widest address randomisation of newer kernels.
 run() {
-  timeout 1800 setarch --addr-no-randomize env LD_PRELOAD="$folder/tests/libglib_for_tsan.so" \
+  timeout 1800 env LD_PRELOAD="$folder/tests/libglib_for_tsan.so" \
     "$folder/tests/$1" --gtest_brief=1 --gtest_filter="$2" "${@:3}"
 }
 

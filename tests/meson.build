@@ -8,9 +8,7 @@ soxr = dependency('soxr', required: wanted, disabler: true)
 # Test code itself need not be fast, and compiles much sooner this way.
 quick = ['optimization=0', 'unity=on', 'unity_size=12']
 
-# GCC 12's LeakSanitizer takes any thread-local block 16 bytes into a page for one with a header of
-# old glibc's, and crashes on it at exit. Without that guess it still finds leaks.
-leak_options = 'intercept_tls_get_addr=0:suppressions=' + meson.current_source_dir() / 'leaks.supp'
+leak_options = 'suppressions=' + meson.current_source_dir() / 'leaks.supp'
 
 support = declare_dependency(
   link_with: static_library(

@@ -50,6 +50,8 @@ program = executable(
     # The one part that works on every sample, and so is fully optimised.
     static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: program_deps),
   ],
+  # Unexported, so that toml++ and FFmpeg's codecs keep to the system's runtime.
+  link_args: [own_runtime, '-Wl,--exclude-libs,libstdc++.a'],
   override_options: plumbing,
   install: true,
 )
@@ -68,7 +70,7 @@ if cpp.has_header('ladspa.h', required: parts['ladspa'])
     name_prefix: '',
     cpp_args: licence_definition,
     dependencies: core_dep,
-    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'ladspa/exports.map', stay_loaded],
+    link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'ladspa/exports.map', stay_loaded, own_runtime, own_unwinder],
     link_depends: 'ladspa/exports.map',
     install: true,
     # Hosts look in lib/ladspa, and not in Debian's folder for each architecture.

@@ -14,8 +14,8 @@ namespace speechprivacy::gst {
 
 GType on_error_type() {
   static constexpr std::array<GEnumValue, 3> kValues{{
-      {static_cast<int>(OnError::kStop), "Post an error and stop", "stop"},
-      {static_cast<int>(OnError::kSilence),
+      {std::to_underlying(OnError::kStop), "Post an error and stop", "stop"},
+      {std::to_underlying(OnError::kSilence),
        "Post a warning and send silence, so that a recorder keeps its video", "silence"},
       {},
   }};

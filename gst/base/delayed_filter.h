@@ -80,7 +80,7 @@ class DelayedFilter {
     return field<T>(
         g_param_spec_enum("on-error", "On error", "What follows an internal failure",
                           on_error_type(), static_cast<int>(OnError::kStop), kLiveProperty),
-        [](DelayedFilter & self) -> auto& { return self.on_error_; });
+        [](DelayedFilter& self) -> auto& { return self.on_error_; });
   }
 
  private:

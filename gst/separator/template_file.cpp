@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace speechprivacy::gst {
 namespace {
@@ -90,7 +91,7 @@ NoiseTemplate template_named(GKeyFile* file, const char* name) {
 
 }  // namespace
 
-const char* name_of(IcaMethod method) { return kMethodNames.at(static_cast<std::size_t>(method)); }
+const char* name_of(IcaMethod method) { return kMethodNames.at(std::to_underlying(method)); }
 
 std::vector<NoiseTemplate> templates_with_file(const std::string& path) try {
   const std::string text = text_of(path);

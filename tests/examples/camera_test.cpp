@@ -72,7 +72,7 @@ TEST_F(CameraExample, TheLaunchLineKeepsEveryPictureAndNoSpeech) {
 }
 
 TEST_F(CameraExample, TheLaunchLineRecordsACameraWithoutAudio) {
-  EXPECT_TRUE(contains(run(kTools + std::string("camera ''; camera.sh $url out.mkv")), "No audio"));
+  EXPECT_TRUE(run(kTools + std::string("camera ''; camera.sh $url out.mkv")).contains("No audio"));
   EXPECT_EQ(pictures_in("out.mkv"), clip_);
 }
 
@@ -99,7 +99,7 @@ TEST_F(CameraExample, IngestKeepsTheVideoWhenAudioCannotBeDecoded) {
   expect_whole_clip_recorded(
       "alawdec ! audioresample ! audioconvert ! audio/x-raw,format=U8,rate=2000 ! "
       "capssetter caps=audio/x-bv,mode=16 join=false replace=true ! rtpbvpay name=pay1");
-  EXPECT_TRUE(contains(contents("log"), "missing a plug-in")) << contents("log");
+  EXPECT_TRUE(contents("log").contains("missing a plug-in")) << contents("log");
 }
 
 TEST_F(CameraExample, IngestClosesItsFileWhenTheCameraDiesAndGoesOnWhenItIsBack) {

@@ -13,8 +13,7 @@ GstPadProbeReturn hide_end(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer is_v
     return GST_PAD_PROBE_OK;
   }
   if (is_video != nullptr) {
-    g_timeout_add(
-        1000, [](gpointer) -> gboolean { std::_Exit(0); }, nullptr);
+    g_timeout_add(1000, [](gpointer) -> gboolean { std::_Exit(0); }, nullptr);
   }
   return GST_PAD_PROBE_DROP;
 }

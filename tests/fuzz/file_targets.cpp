@@ -28,9 +28,7 @@ std::string file_with(Input input) {
 void configuration(Input input) {
   // A path that the fuzzer makes up must not lead out of its folder.
   const std::string text(input.begin(), input.end());
-  const bool names_a_file = text.find("_file") != std::string::npos ||
-                            text.find("tls_") != std::string::npos ||
-                            text.find("\\u") != std::string::npos;
+  const bool names_a_file = text.contains("_file") || text.contains("tls_") || text.contains("\\u");
   if (!names_a_file) {
     accepts<std::invalid_argument>([&] {
       for (const serve::StreamConfig& each :

@@ -65,7 +65,7 @@ class Contract : public testing::TestWithParam<Subject> {
   static std::string description() { return GetParam().description; }
 
   static std::string fed_by(const std::string& source, const std::string& sink) {
-    const bool has_last = description().find("name=last") != std::string::npos;
+    const bool has_last = description().contains("name=last");
     return source + " ! " + description() +
            (sink.empty() ? "" : (has_last ? " last. ! " : " ! ") + sink);
   }
@@ -303,7 +303,7 @@ TEST_P(Contract, AnUnlinkedPadReportsSoAndRecovers) {
 }
 
 TEST_P(Contract, AnUnlinkedPadIsAnErrorEvenIfOnlyTheDrainMeetsIt) {
-  EXPECT_NE(play(fed_by("audiotestsrc num-buffers=2", "")).find("not-linked"), std::string::npos);
+  EXPECT_TRUE(play(fed_by("audiotestsrc num-buffers=2", "")).contains("not-linked"));
 }
 
 TEST_P(Contract, SurvivesAFlushFromWithinItsOwnPush) {

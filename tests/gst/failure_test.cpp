@@ -72,7 +72,7 @@ void expect_one_message(Harness& harness, GstMessageType type, const std::string
   g_autoptr(GError) error = nullptr;
   (type == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning)(
       messages[0].get(), &error, nullptr);
-  EXPECT_NE(std::string(error->message).find(cause), std::string::npos) << error->message;
+  EXPECT_TRUE(std::string(error->message).contains(cause)) << error->message;
 }
 
 class Failure : public testing::TestWithParam<Stage> {

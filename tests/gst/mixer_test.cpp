@@ -179,20 +179,20 @@ TEST_F(Mixer, DifferentRatesAreAnError) {
   set_caps(raw_caps(), raw_caps("F32LE", 8000));
   background_.push(scene_);
   EXPECT_EQ(push_speech(talk_), GST_FLOW_ERROR);
-  EXPECT_NE(error().find("8000 Hz"), std::string::npos);
+  EXPECT_TRUE(error().contains("8000 Hz"));
 }
 
 TEST_F(Mixer, SpeechInChannelsThatDoNotFitIsAnError) {
   set_caps(raw_caps(), raw_caps("F32LE", kRate, 2));
   background_.push(scene_);
   EXPECT_EQ(push_speech(talk_), GST_FLOW_ERROR);
-  EXPECT_NE(error().find("2 channels"), std::string::npos);
+  EXPECT_TRUE(error().contains("2 channels"));
 }
 
 TEST_F(Mixer, AThreadThatFeedsBothPadsDoesNotWaitForItself) {
   background_.push(Signal(samples_in(10)));
   EXPECT_EQ(background_.push(make_buffer(scene_, 10 * GST_SECOND)), GST_FLOW_ERROR);
-  EXPECT_NE(error().find("speech branch has stalled"), std::string::npos);
+  EXPECT_TRUE(error().contains("speech branch has stalled"));
 }
 
 std::string source(const std::string& properties) {
@@ -225,8 +225,7 @@ TEST(MixerPipeline, ABranchThatNeverDeliversIsAnErrorAndNoHang) {
            {source("") + "m.speech", "background pad is not linked"},
            {source("num-buffers=3") + "m.speech", "background pad is not linked"}}) {
     threads.emplace_back([line = line, cause = cause] {
-      EXPECT_NE(play("audiomix-bi name=m ! fakesink" + line).find(cause), std::string::npos)
-          << line;
+      EXPECT_TRUE(play("audiomix-bi name=m ! fakesink" + line).contains(cause)) << line;
     });
   }
 }

@@ -75,7 +75,7 @@ TEST(SpeechPrivacy, ModeChangesWhilePlaying) {
   const Signal output = harness.finish();
   EXPECT_GT(rms_of(slice(output, samples_in(2), samples_in(3))), 0.005);
   EXPECT_EQ(rms_of(slice(output, samples_in(4), samples_in(6))), 0);
-  EXPECT_NE(last_tag(harness, GST_TAG_COMMENT).find("muting"), std::string::npos);
+  EXPECT_TRUE(last_tag(harness, GST_TAG_COMMENT).contains("muting"));
 }
 
 TEST(SpeechPrivacy, PostsWhenSpeechStartsAndEnds) {
@@ -124,10 +124,10 @@ TEST(SpeechPrivacy, PostsNothingWithoutSpeechAndCountsFaults) {
 TEST(SpeechPrivacy, TagsItsOutputAndKeepsUpstreamTags) {
   Harness harness("speechprivacy");
   harness.push(Signal(kRate));
-  EXPECT_NE(last_tag(harness, GST_TAG_COMMENT).find("speech removed"), std::string::npos);
+  EXPECT_TRUE(last_tag(harness, GST_TAG_COMMENT).contains("speech removed"));
   harness.push(gst_event_new_tag(gst_tag_list_new(GST_TAG_TITLE, "lobby", nullptr)));
   harness.finish();
-  EXPECT_NE(last_tag(harness, GST_TAG_COMMENT).find("speech removed"), std::string::npos);
+  EXPECT_TRUE(last_tag(harness, GST_TAG_COMMENT).contains("speech removed"));
   EXPECT_EQ(last_tag(harness, GST_TAG_TITLE), "lobby");
 }
 

@@ -85,7 +85,7 @@ TEST_F(Cameras, EveryCodecWorks) {
     EXPECT_EQ(probe.seen().audio, each.served);
     EXPECT_EQ(probe.seen().steps_back, 0);
     expect_scene_without_speech(probe.sound());
-    if (each.settings.find("udp") == std::string::npos) {
+    if (!each.settings.contains("udp")) {
       expect_untouched(probe.video_payloads(), each.video);
     }
   }

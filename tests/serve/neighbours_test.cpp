@@ -72,7 +72,7 @@ TEST_F(Neighbours, ABrowserShowsALiveTimeline) {
   for (const char* part : {"1 of 3 streams are fine", "<h2>lobby</h2>", "PCMA/8000 → PCMA/8000",
                            R"(<path class="level" d="M)", R"(<path class="speech" d="M)",
                            "Not connected: cannot connect", "there is no decoder"}) {
-    EXPECT_TRUE(contains(page, part)) << part << "\n" << page;
+    EXPECT_TRUE(page.contains(part)) << part << "\n" << page;
   }
   EXPECT_GE(std::stoi(run("grep -c 'GET /status.json' requests.json")), 4);
 }

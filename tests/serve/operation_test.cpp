@@ -36,8 +36,8 @@ TEST_F(Operation, PasswordsMayHoldAnythingAndAppearNowhere) {
 
   const std::string told = server_->output() + contents("audit.jsonl") + get("metrics") +
                            get("status.json") + get("health") + get("");
-  EXPECT_TRUE(contains(told, R"("name":"wrong","connected":false)"));
-  EXPECT_FALSE(contains(told, "s3cr")) << told;
+  EXPECT_TRUE(told.contains(R"("name":"wrong","connected":false)"));
+  EXPECT_FALSE(told.contains("s3cr")) << told;
 }
 
 TEST_F(Operation, AccountsSeeOnlyTheirCamerasAndOnlyOverTls) {
@@ -56,11 +56,11 @@ TEST_F(Operation, AccountsSeeOnlyTheirCamerasAndOnlyOverTls) {
     const Probe probe(address, options);
     return probe.await_more(0) ? "served" : probe.seen().end;
   };
-  EXPECT_TRUE(contains(refusal(url("lobby"), trusting), "wants a login"));
-  EXPECT_TRUE(contains(refusal(url("lobby", "guard:wrong"), trusting), "refused the user"));
-  EXPECT_TRUE(contains(refusal(url("vault", "guard:torch"), trusting), "404"));
-  EXPECT_TRUE(contains(refusal(url("lobby/../vault", "guard:torch"), trusting), "404"));
-  EXPECT_TRUE(contains(refusal(url("lobby", "guard:torch"), {}), "is not trusted"));
+  EXPECT_TRUE(refusal(url("lobby"), trusting).contains("wants a login"));
+  EXPECT_TRUE(refusal(url("lobby", "guard:wrong"), trusting).contains("refused the user"));
+  EXPECT_TRUE(refusal(url("vault", "guard:torch"), trusting).contains("404"));
+  EXPECT_TRUE(refusal(url("lobby/../vault", "guard:torch"), trusting).contains("404"));
+  EXPECT_TRUE(refusal(url("lobby", "guard:torch"), {}).contains("is not trusted"));
   EXPECT_NE(refusal(url("lobby", "guard:torch").erase(4, 1), {}), "served");
   const Probe guard(url("lobby/sub", "guard:torch"), trusting);
   const Probe recorder(url("vault", "recorder:" + std::string(kPassword)), trusting);
@@ -68,7 +68,7 @@ TEST_F(Operation, AccountsSeeOnlyTheirCamerasAndOnlyOverTls) {
   run("ffmpeg -i " + url("lobby", "guard:torch") + " -frames:v 3 -f null -");
   const Process gstreamer("gst-launch-1.0 -v rtspsrc tls-validation-flags=0 location=" +
                           url("lobby", "guard:torch") + " ! fakesink silent=false");
-  EXPECT_TRUE(eventually([&] { return contains(gstreamer.output(), "chain"); }));
+  EXPECT_TRUE(eventually([&] { return gstreamer.output().contains("chain"); }));
 
   const std::string tls = "--cacert " + path("certificate.pem");
   for (const char* page : {"", "status.json", "metrics", "health"}) {
@@ -79,8 +79,8 @@ TEST_F(Operation, AccountsSeeOnlyTheirCamerasAndOnlyOverTls) {
   EXPECT_EQ(get("healthz", tls), "ok\n200");
   const std::string seen = get("status.json", tls + " --digest -u guard:torch") +
                            get("metrics", tls + " --basic -u guard:torch");
-  EXPECT_TRUE(contains(seen, R"("name":"lobby/sub")") && contains(seen, R"(stream="sub")")) << seen;
-  EXPECT_FALSE(contains(seen, "vault"));
+  EXPECT_TRUE(seen.contains(R"("name":"lobby/sub")") && seen.contains(R"(stream="sub")")) << seen;
+  EXPECT_FALSE(seen.contains("vault"));
 
   tables_["~guard"] = "[[viewer]]\nuser = 'guard'\npassword = 'torch'\ncameras = ['vault']";
   EXPECT_EQ(reload(), "done");
@@ -98,10 +98,10 @@ TEST_F(Operation, AReloadTouchesOnlyWhatHasChanged) {
     ASSERT_TRUE(watch(entry.first).await_more(0.1));
   }
   tables_["same"] += "mdoe = 'mute'";
-  EXPECT_TRUE(contains(reload(), "the old configuration stays: " + path("cameras.toml") + ":"));
+  EXPECT_TRUE(reload().contains("the old configuration stays: " + path("cameras.toml") + ":"));
   add_stream("same", camera("same").url());
   server_settings_ += "\nhttp = false";
-  EXPECT_TRUE(contains(reload(), "need a restart"));
+  EXPECT_TRUE(reload().contains("need a restart"));
   server_settings_ = "audit_log = 'audit.jsonl'";
 
   tables_["changed"] += "mode = 'mute'\ngate = 'always'";
@@ -144,14 +144,13 @@ TEST_F(Operation, AQuickStartIsOnLoopbackAndShowsItsHealth) {
   EXPECT_EQ(get("health"), "ok\n200");
   EXPECT_TRUE(get("status.json", "-H 'Host: rebound.example'").ends_with("403"));
   EXPECT_TRUE(get("status.json", "-d x").ends_with("405"));
-  EXPECT_TRUE(
-      contains(server_->proc("limits"), "Max core file size        0                    0"));
+  EXPECT_TRUE(server_->proc("limits").contains("Max core file size        0                    0"));
 
   const std::string port = rtsp_url_.substr(rtsp_url_.rfind(':') + 1);
   const std::string ask = "exec 3<>/dev/tcp/127.0.0.1/" + port + "; printf ";
   const std::string stream = " /camera1 RTSP/1.0\\r\\nCSeq: 1\\r\\n";
-  EXPECT_TRUE(contains(run(ask + "'PLAY" + stream + "\\r\\n' >&3; head -1 <&3"), "454"));
-  EXPECT_TRUE(contains(run(ask + "'ANNOUNCE" + stream + "\\r\\n' >&3; head -1 <&3"), "405"));
+  EXPECT_TRUE(run(ask + "'PLAY" + stream + "\\r\\n' >&3; head -1 <&3").contains("454"));
+  EXPECT_TRUE(run(ask + "'ANNOUNCE" + stream + "\\r\\n' >&3; head -1 <&3").contains("405"));
   attempt(ask + "'DESCRIBE" + stream + "Content-Length: 999999999\\r\\n\\r\\n' >&3; cat <&3");
   EXPECT_TRUE(probes_.at("camera1")->await_more(0.1));
   expect_failure("speechprivacy serve --port " + port + " " + talking.url(), "cannot listen");
@@ -166,16 +165,16 @@ TEST_F(Operation, CarelessClientsHarmNobody) {
     return "/dev/tcp/127.0.0.1/" +
            std::to_string(std::stoi(address.substr(address.rfind(':') + 1)));
   };
-  EXPECT_TRUE(contains(run("exec 3<>" + socket_of(rtsp_url_) +
-                           R"(; printf 'DESCRIBE /lobby RTSP/1.0\r\nCSeq: 1\r\n)"
-                           R"(Authorization: Digest username= "guard"\r\n\r\n' >&3; head -1 <&3)"),
-                       "401"));
+  EXPECT_TRUE(run("exec 3<>" + socket_of(rtsp_url_) +
+                  R"(; printf 'DESCRIBE /lobby RTSP/1.0\r\nCSeq: 1\r\n)"
+                  R"(Authorization: Digest username= "guard"\r\n\r\n' >&3; head -1 <&3)")
+                  .contains("401"));
   // The first of many idle connections is ended, and the last is still answered.
   const std::string connect = "<>" + socket_of(http_url_);
-  EXPECT_TRUE(contains(
-      run("exec 3" + connect + "; for _ in $(seq 300); do exec {last}" + connect + "; done\n" +
-          R"(cat <&3; printf 'GET /healthz HTTP/1.0\r\n\r\n' >&$last; cat <&$last)"),
-      "200 OK"));
+  EXPECT_TRUE(run("exec 3" + connect + "; for _ in $(seq 300); do exec {last}" + connect +
+                  "; done\n" +
+                  R"(cat <&3; printf 'GET /healthz HTTP/1.0\r\n\r\n' >&$last; cat <&$last)")
+                  .contains("200 OK"));
   EXPECT_EQ(get("healthz"), "ok\n200");
 }
 
@@ -193,7 +192,7 @@ TEST_F(Operation, CheckReportsEachCameraAndSavesWhatViewersHear) {
   const std::string report = run("speechprivacy check -c cameras.toml --seconds 4 --sample proof");
   for (const char* part : {"login   accepted", "video   H264", "audio   MPEG4-GENERIC/16000",
                            " dBFS, speech ", "sample  proof/lobby.wav"}) {
-    EXPECT_TRUE(contains(report, part)) << report;
+    EXPECT_TRUE(report.contains(part)) << report;
   }
   const Signal sample = read_sound(path("proof/lobby.wav"));
   EXPECT_GT(sample.size(), kRate);
@@ -208,8 +207,8 @@ TEST_F(Operation, CheckReportsEachCameraAndSavesWhatViewersHear) {
   EXPECT_EQ(camera("locked").connections, 0);
   const Result result = attempt("speechprivacy check -c cameras.toml 2>/dev/null");
   EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(contains(result.text, "refused the user or password\n")) << result.text;
-  EXPECT_TRUE(contains(result.text, "FAULT   cannot connect")) << result.text;
+  EXPECT_TRUE(result.text.contains("refused the user or password\n")) << result.text;
+  EXPECT_TRUE(result.text.contains("FAULT   cannot connect")) << result.text;
 }
 
 }  // namespace

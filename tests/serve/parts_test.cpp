@@ -99,8 +99,8 @@ TEST(Configuration, FaultsAreRefusedWithFileLineAndCauseButNoPassword) {
       ADD_FAILURE() << text;
     } catch (const std::invalid_argument& error) {
       const std::string message = error.what();
-      EXPECT_NE(message.find("site.toml:" + cause), std::string::npos) << message;
-      EXPECT_EQ(message.find("hunter"), std::string::npos) << message;
+      EXPECT_TRUE(message.contains("site.toml:" + cause)) << message;
+      EXPECT_FALSE(message.contains("hunter")) << message;
     }
   }
   EXPECT_THROW(load(kLobby + std::string(5 << 20, '\n')), std::invalid_argument);

@@ -148,7 +148,7 @@ TEST_F(Soak, AHundredCamerasLoseNoAudioAndDoNotGrow) {
   EXPECT_EQ(flaws, 0);
   EXPECT_GT(least_audio_s, lasted_s - 0.5);
   EXPECT_EQ(source.connections, kCameras);
-  EXPECT_FALSE(contains(server_->output(), "with silence"));
+  EXPECT_FALSE(server_->output().contains("with silence"));
   EXPECT_LT(memory_mb.back(), 10 * kCameras);
   EXPECT_LT(memory_mb.back(), 1.03 * memory_mb[4]);
 }

@@ -30,8 +30,8 @@ std::string Workshop::run(const std::string& command) const {
 void Workshop::expect_failure(const std::string& command, const std::string& cause) const {
   const Result result = attempt(command);
   EXPECT_TRUE(result.status == 1 || result.status == 2) << command << " gave " << result.status;
-  EXPECT_TRUE(contains(result.text, cause)) << command << "\n" << result.text;
-  EXPECT_FALSE(contains(result.text, "Sanitizer")) << result.text;
+  EXPECT_TRUE(result.text.contains(cause)) << command << "\n" << result.text;
+  EXPECT_FALSE(result.text.contains("Sanitizer")) << result.text;
 }
 
 void Workshop::save(const std::string& name, const Signal& sound, int channels) const {

@@ -38,8 +38,4 @@ class Workshop : public testing::Test {
   Scratch folder_;
 };
 
-inline bool contains(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
 }  // namespace speechprivacy::test

@@ -112,8 +112,8 @@ TEST_F(Redact, ABatchGoesOnPastDamageAndARerunSkipsWhatIsFinished) {
   const std::string first = contents("site/out/a.WAV");
 
   const std::string said = run("cp in.wav site/cut.wav; " + command);
-  EXPECT_TRUE(contains(said, "1 redacted, 8 skipped")) << said;
-  EXPECT_TRUE(contains(said, "notes.txt: left out")) << said;
+  EXPECT_TRUE(said.contains("1 redacted, 8 skipped")) << said;
+  EXPECT_TRUE(said.contains("notes.txt: left out")) << said;
   EXPECT_TRUE(contents("site/out/a.WAV") == first);
   // Neither another treatment's output nor a stranger's file counts as finished.
   expect_failure(command + " --mode mute", "0 skipped as already finished, 9 failed");
@@ -133,8 +133,8 @@ TEST_F(Redact, RefusesTwoInputsForOneOutput) {
 }
 
 TEST_F(Redact, ShowsProgressOnlyOnATerminal) {
-  EXPECT_TRUE(contains(
-      run("script -qec 'speechprivacy redact in.wav -o a.wav' /dev/null </dev/null"), "#] 100 %"));
+  EXPECT_TRUE(run("script -qec 'speechprivacy redact in.wav -o a.wav' /dev/null </dev/null")
+                  .contains("#] 100 %"));
   EXPECT_EQ(run("speechprivacy redact in.wav -o b.wav"), "");
 }
 
@@ -144,7 +144,7 @@ TEST_F(Redact, AFileNameIsOnlyAFileName) {
            speechprivacy redact --report --picture --output="$name out.wav" -- "$name.wav"
            test -s "./$name out.wav" -a -s "./$name out.wav.json" -a -s "./$name out.wav.png"
          done)");
-  EXPECT_FALSE(contains(attempt(R"(speechprivacy redact $'\e[31m.wav' -o out.wav)").text, "\033"));
+  EXPECT_FALSE(attempt(R"(speechprivacy redact $'\e[31m.wav' -o out.wav)").text.contains("\033"));
 }
 
 TEST_F(Redact, APlaylistOpensNothing) {

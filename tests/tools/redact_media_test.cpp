@@ -142,13 +142,14 @@ TEST_P(EachRecording, KeepsFramesSyncAndCodecAndLosesTheWords) {
       probe(output,
             "-select_streams a -show_entries "
             "stream=codec_name:format_tags:stream_tags:program_tags -of flat");
-  EXPECT_TRUE(contains(facts, "speech removed")) << facts;
+  EXPECT_TRUE(facts.contains("speech removed")) << facts;
 
-  const double shift_s = contains(recipe, "$V") ? expect_same_video(input, output) : 0;
+  const double shift_s =
+      std::string_view(recipe).contains("$V") ? expect_same_video(input, output) : 0;
   std::istringstream expected_codecs(codecs);
   int track = 0;
   for (std::string codec; expected_codecs >> codec; ++track) {
-    EXPECT_TRUE(contains(facts, std::to_string(track) + ".codec_name=\"" + codec + "\"")) << facts;
+    EXPECT_TRUE(facts.contains(std::to_string(track) + ".codec_name=\"" + codec + "\"")) << facts;
     const Signal before = audio_of(input, track);
     const Signal after = audio_of(output, track);
     EXPECT_NEAR(static_cast<double>(click_in(after) - click_in(before)) / kRate, shift_s, 0.010);
@@ -177,8 +178,8 @@ TEST_F(Media, KeepsVideoPacketsRotationAndCreationTime) {
       "-select_streams v -show_data_hash md5 -show_entries "
       "packet=pts_time,dts_time,data_hash:stream_side_data=rotation:format_tags=creation_time";
   EXPECT_EQ(probe("out.mp4", packets), probe("in.mp4", packets));
-  EXPECT_TRUE(contains(probe("out.mp4", "-show_entries stream_side_data=rotation"), "90"));
-  EXPECT_TRUE(contains(probe("out.mp4", packets), "2020-02-03T04:05:06"));
+  EXPECT_TRUE(probe("out.mp4", "-show_entries stream_side_data=rotation").contains("90"));
+  EXPECT_TRUE(probe("out.mp4", packets).contains("2020-02-03T04:05:06"));
 }
 
 TEST_F(Media, DropsWhatElseCanCarryTheWordsAndSaysSo) {
@@ -189,11 +190,11 @@ TEST_F(Media, DropsWhatElseCanCarryTheWordsAndSaysSo) {
       "in.mkv");
   const std::string said = run("speechprivacy redact in.mkv -o out.mkv");
   for (const char* notice : {"track 2 (subtitle)", "track 3 (attachment)", "'LYRICS'", "'title'"}) {
-    EXPECT_TRUE(contains(said, notice)) << said;
+    EXPECT_TRUE(said.contains(notice)) << said;
   }
   EXPECT_EQ(probe("out.mkv", "-show_entries stream=codec_type"), "video\naudio\n");
-  EXPECT_TRUE(contains(contents("in.mkv"), "SECRETWORDS"));
-  EXPECT_FALSE(contains(contents("out.mkv"), "SECRETWORDS"));
+  EXPECT_TRUE(contents("in.mkv").contains("SECRETWORDS"));
+  EXPECT_FALSE(contents("out.mkv").contains("SECRETWORDS"));
 }
 
 TEST_F(Media, IsNotMisledByTheFalseRateInAnAviHeader) {
@@ -238,9 +239,9 @@ TEST_F(Media, BlanksCaptionsInsideTheVideo) {
   const auto captions_of = [&](const std::string& name) {
     return run("ffmpeg -f lavfi -i 'movie=" + name + "[out0+subcc]' -map 0:s -f srt -");
   };
-  ASSERT_TRUE(contains(contents("in.mp4"), "\xfc\x43\x52"));
-  EXPECT_TRUE(contains(run("speechprivacy redact in.mp4 -o out.mp4"), "closed captions"));
-  EXPECT_FALSE(contains(contents("out.mp4"), "\xfc\x43\x52"));
+  ASSERT_TRUE(contents("in.mp4").contains("\xfc\x43\x52"));
+  EXPECT_TRUE(run("speechprivacy redact in.mp4 -o out.mp4").contains("closed captions"));
+  EXPECT_FALSE(contents("out.mp4").contains("\xfc\x43\x52"));
   EXPECT_EQ(captions_of("out.mp4"), "");
   expect_same_video("in.mp4", "out.mp4");
 }
@@ -253,10 +254,10 @@ TEST_F(Media, BlanksTheCaptionsOfDvdsAndCableInMpeg2) {
            printf '\0\0\1\xb2CC\1\xf8\x81\xffSE\xfeCR\0\0\1\xb2\3\x81\x10WORDS\xff'
            tail -c +$((at + 1)) plain.m2v; } > captioned.m2v
          ffmpeg -fflags +genpts -r 10 -i captioned.m2v -c copy in.ts)");
-  EXPECT_TRUE(contains(run("speechprivacy redact in.ts -o out.mkv"), "closed captions"));
+  EXPECT_TRUE(run("speechprivacy redact in.ts -o out.mkv").contains("closed captions"));
   for (const char* words : {"SE\376CR", "WORDS"}) {
-    EXPECT_TRUE(contains(contents("in.ts"), words));
-    EXPECT_FALSE(contains(contents("out.mkv"), words));
+    EXPECT_TRUE(contents("in.ts").contains(words));
+    EXPECT_FALSE(contents("out.mkv").contains(words));
   }
   expect_same_video("in.ts", "out.mkv");
 }
@@ -266,12 +267,12 @@ TEST_F(Media, BlanksTheSoundInsideDvFrames) {
   run(R"(ffmpeg -f lavfi -i testsrc2=s=720x576:r=25:d=0.2 -f lavfi -i sine=r=48000:d=0.2 -ac 2 in.dv
          printf '\x65WORD' | dd of=in.dv bs=1 seek=263 conv=notrunc status=none
          ffmpeg -i in.dv -c copy in.avi)");
-  EXPECT_TRUE(contains(run("speechprivacy redact in.avi -o out.avi"), "blanked the sound"));
+  EXPECT_TRUE(run("speechprivacy redact in.avi -o out.avi").contains("blanked the sound"));
   run("for each in in out; do ffmpeg -i $each.avi -c:v copy -f rawvideo $each-frames.dv; done");
   EXPECT_GT(rms_of(audio_of("in-frames.dv")), 0.01);
   EXPECT_EQ(rms_of(audio_of("out-frames.dv")), 0);
-  EXPECT_TRUE(contains(contents("in.avi"), "WORD"));
-  EXPECT_FALSE(contains(contents("out.avi"), "WORD"));
+  EXPECT_TRUE(contents("in.avi").contains("WORD"));
+  EXPECT_FALSE(contents("out.avi").contains("WORD"));
   EXPECT_EQ(frames_of("out.avi").checksums, frames_of("in.avi").checksums);
 }
 
@@ -338,7 +339,7 @@ TEST_F(Media, TakesFilesWithTagsPaddingOrAnEmptyTrack) {
          { cat a.flac; printf 'TAG%125s' ''; } > in/tagged.flac
          { cat a.mp3; head -c 500 /dev/zero; } > in/padded.mp3
          cat a.mp3 a.mp3 > in/joined.mp3)");
-  EXPECT_TRUE(contains(run("speechprivacy redact in -o out"), "4 redacted"));
+  EXPECT_TRUE(run("speechprivacy redact in -o out").contains("4 redacted"));
   EXPECT_EQ(audio_of("out/tagged.flac").size(), talks_[0].speech.size());
 }
 

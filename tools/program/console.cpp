@@ -14,8 +14,7 @@ Console::Console(std::int64_t total_work)
 Console::~Console() { erase(); }
 
 void Console::say(std::string line) {
-  std::ranges::replace_if(
-      line, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+  std::ranges::replace_if(line, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
   const std::scoped_lock lock(mutex_);
   erase();
   std::fprintf(stderr, "speechprivacy: %s\n", line.c_str());

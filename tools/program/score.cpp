@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
@@ -75,15 +76,15 @@ template <class Compare>
 auto against(const std::filesystem::path& path, const Sound& output, Compare compare) {
   const Sound reference = load(path);
   if (reference.rate_hz != output.rate_hz) {
-    throw std::runtime_error(path.string() + " is at " + std::to_string(reference.rate_hz) +
-                             " Hz and the output at " + std::to_string(output.rate_hz) +
-                             " Hz; resample one of them");
+    throw std::runtime_error(
+        std::format("{} is at {} Hz and the output at {} Hz; resample one of them", path.string(),
+                    reference.rate_hz, output.rate_hz));
   }
   const auto [shorter, longer] = std::minmax({reference.samples.size(), output.samples.size()});
   if (static_cast<double>(longer - shorter) > kLengthToleranceS * output.rate_hz) {
-    throw std::runtime_error(path.string() + " has " + std::to_string(reference.samples.size()) +
-                             " samples and the output " + std::to_string(output.samples.size()) +
-                             "; they must start together and be equally long");
+    throw std::runtime_error(std::format(
+        "{} has {} samples and the output {}; they must start together and be equally long",
+        path.string(), reference.samples.size(), output.samples.size()));
   }
   return compare(std::span(reference.samples).first(shorter),
                  std::span(output.samples).first(shorter));

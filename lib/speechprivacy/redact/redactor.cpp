@@ -67,7 +67,7 @@ Redactor::Block Redactor::process(std::span<const float> input) {
   scrubbed_.resize(held + input.size());
   scrubbed_.resize(held +
                    format_.channels * filter_.process(input, std::span(scrubbed_).subspan(held)));
-  original_.insert(original_.end(), input.begin(), input.end());
+  original_.append_range(input);
   const std::int64_t settled = std::ssize(scrubbed_) / format_.channels - samples_in(kHindsightS);
   return settled < samples_in(kLeastReleaseS) ? Block{} : release(settled);
 }

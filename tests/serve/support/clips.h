@@ -29,9 +29,11 @@ struct Clip {
 };
 
 // `codec` is ffmpeg's options after "-c:v".
-const Clip& video_clip(const std::string& codec, const std::string& size = "160x120");
+[[gnu::no_dangling]] const Clip& video_clip(const std::string& codec,
+                                            const std::string& size = "160x120");
 // A clip of other than kLoopS still loops with the video, and so makes the audio's clock drift.
-const Clip& audio_clip(const std::string& codec, int rate_hz, double seconds = kLoopS);
+[[gnu::no_dangling]] const Clip& audio_clip(const std::string& codec, int rate_hz,
+                                            double seconds = kLoopS);
 
 const Clip& h264();
 const Clip& h265();

@@ -99,7 +99,7 @@ std::vector<std::string> Probe::video_payloads() const {
 
 bool Probe::has_got(std::string_view bytes) const {
   const std::scoped_lock lock(mutex_);
-  const auto holds = [&](const std::string& each) { return each.find(bytes) != std::string::npos; };
+  const auto holds = [&](const std::string& each) { return each.contains(bytes); };
   return std::ranges::any_of(payloads_[kVideo], holds) ||
          std::ranges::any_of(payloads_[kAudio], holds);
 }

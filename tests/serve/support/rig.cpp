@@ -23,8 +23,7 @@ void Rig::TearDown() {
     server_->signal(SIGTERM);
     EXPECT_EQ(server_->wait(), 0);
     const std::string log = server_->output();
-    EXPECT_FALSE(contains(log, "CRITICAL") || contains(log, "WARNING") ||
-                 contains(log, "Sanitizer"));
+    EXPECT_FALSE(log.contains("CRITICAL") || log.contains("WARNING") || log.contains("Sanitizer"));
     std::fputs(HasFailure() ? log.c_str() : "", stdout);
   }
 }
@@ -97,7 +96,7 @@ double Rig::metric(const std::string& name, const std::string& camera) const {
 }
 
 testing::AssertionResult Rig::logs(const std::string& text) const {
-  return testing::AssertionResult(eventually([&] { return contains(server_->output(), text); }))
+  return testing::AssertionResult(eventually([&] { return server_->output().contains(text); }))
          << "the log lacks: " << text;
 }
 
@@ -151,7 +150,7 @@ std::unique_ptr<Process> start_mediamtx(const std::string& file, int port,
                       << "rtmp: no\nhls: no\nwebrtc: no\nsrt: no\n"
                       << paths;
   auto server = std::make_unique<Process>("mediamtx " + file);
-  eventually([&] { return contains(server->output(), "[RTSP]") || !server->is_running(); });
+  eventually([&] { return server->output().contains("[RTSP]") || !server->is_running(); });
   if (!server->is_running()) {
     throw std::runtime_error("MediaMTX did not start: " + server->output());
   }

@@ -37,7 +37,7 @@ constexpr auto kExtensions = std::to_array<std::pair<const char*, const Containe
 });
 
 bool among(AVCodecID codec, std::initializer_list<AVCodecID> codecs) {
-  return std::ranges::count(codecs, codec) > 0;
+  return std::ranges::contains(codecs, codec);
 }
 
 }  // namespace

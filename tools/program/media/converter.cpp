@@ -1,5 +1,6 @@
 #include "media/converter.h"
 
+#include <cstdint>
 #include <utility>
 
 namespace speechprivacy::media {

@@ -1,6 +1,7 @@
 #include "media/decoder.h"
 
 #include <algorithm>
+#include <format>
 
 namespace speechprivacy::media {
 namespace {
@@ -16,8 +17,8 @@ Codec open_decoder(const AVStream& stream, const std::string& problem) {
     throw std::runtime_error(problem + ": its sample rate or channel count is unknown");
   }
   if (channels > kMaxChannels) {
-    throw std::runtime_error(problem + ": it has " + std::to_string(channels) +
-                             " channels, and the limit is " + std::to_string(kMaxChannels));
+    throw std::runtime_error(std::format("{}: it has {} channels, and the limit is {}", problem,
+                                         channels, kMaxChannels));
   }
   Codec codec(allocated(avcodec_alloc_context3(decoder)));
   check(avcodec_parameters_to_context(codec.get(), &parameters), problem);
@@ -51,8 +52,8 @@ std::string_view without_tags(std::string_view bytes) {
 }  // namespace
 
 Decoder::Decoder(const AVStream& stream)
-    : problem_("cannot decode audio track " + std::to_string(stream.index) + " (" +
-               avcodec_get_name(stream.codecpar->codec_id) + ")"),
+    : problem_(std::format("cannot decode audio track {} ({})", stream.index,
+                           avcodec_get_name(stream.codecpar->codec_id))),
       damage_("the file is damaged or truncated: " + problem_),
       codec_(open_decoder(stream, problem_)),
       frame_(allocated(av_frame_alloc())),

@@ -5,6 +5,7 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <utility>
 
@@ -102,9 +103,8 @@ Codec open_encoder(const AVStream& stream, const Output& output) {
       return codec;
     }
   }
-  throw std::runtime_error("audio track " + std::to_string(stream.index) +
-                           " does not fit the output's container (" + output.container().muxer +
-                           ")");
+  throw std::runtime_error(std::format("audio track {} does not fit the output's container ({})",
+                                       stream.index, output.container().muxer));
 }
 
 }  // namespace

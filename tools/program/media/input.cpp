@@ -77,7 +77,7 @@ Input::Input(const std::filesystem::path& path, Depth depth) {
     check(opened, "cannot open the file");
   }
   if (opened < 0) {
-    const bool named = !complaint_->empty() && complaint_->find("whitelist") == std::string::npos;
+    const bool named = !complaint_->empty() && !complaint_->contains("whitelist");
     throw std::runtime_error(
         "not a recording in a supported format, or a damaged or truncated one" +
         (named ? ": " + *complaint_ : ""));

@@ -5,6 +5,7 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "media/input.h"
@@ -78,8 +79,8 @@ void Output::verify() const {
   for (std::size_t i = 0; i < packets.size(); ++i) {
     const bool video = format_->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
     if (video ? packets[i] != written_[i].packets : packets[i] == 0 && written_[i].packets > 0) {
-      throw std::runtime_error("track " + std::to_string(i) + " has " + std::to_string(packets[i]) +
-                               " of " + std::to_string(written_[i].packets) + " packets");
+      throw std::runtime_error(
+          std::format("track {} has {} of {} packets", i, packets[i], written_[i].packets));
     }
   }
 }

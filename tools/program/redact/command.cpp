@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <format>
 #include <fstream>
 #include <list>
 #include <thread>
@@ -94,9 +95,9 @@ class Batch {
     }
     workers.clear();
     if (plan_.is_batch) {
-      console_.say(std::to_string(plan_.jobs.size() - skipped_ - failed_) + " redacted, " +
-                   std::to_string(skipped_) + " skipped as already finished, " +
-                   std::to_string(failed_) + " failed");
+      console_.say(std::format("{} redacted, {} skipped as already finished, {} failed",
+                               plan_.jobs.size() - skipped_ - failed_, skipped_.load(),
+                               failed_.load()));
     }
     return failed_ == 0;
   }

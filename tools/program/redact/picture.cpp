@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
+#include <format>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -57,15 +57,9 @@ std::uint32_t heat(double level) {
 }
 
 std::string clock_text(double seconds) {
-  std::array<char, 32> text{};
   const auto whole = static_cast<int>(seconds);
-  if (whole >= 3600) {
-    std::snprintf(text.data(), text.size(), "%d:%02d:%02d", whole / 3600, whole / 60 % 60,
-                  whole % 60);
-  } else {
-    std::snprintf(text.data(), text.size(), "%d:%02d", whole / 60, whole % 60);
-  }
-  return text.data();
+  return whole >= 3600 ? std::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60)
+                       : std::format("{}:{:02}", whole / 60, whole % 60);
 }
 
 // Draws one panel, with the plot's top left corner at the origin.
@@ -161,7 +155,7 @@ void write_picture(const std::filesystem::path& path, const Treatment& treatment
     Panel panel(canvas.get(), std::max(track.end_s, 0.1));
     for (const auto& [name, spectrogram] :
          {std::pair{"before", track.before.get()}, {"after", track.after.get()}}) {
-      panel.text(0, -16, "Track " + std::to_string(track.index) + ", " + name);
+      panel.text(0, -16, std::format("Track {}, {}", track.index, name));
       panel.bars(track.speech, "speech", kPlotWidth - 50, kSpeech);
       panel.bars(treatment.also, "silenced by a reviewer", kPlotWidth - 220, kSilenced);
       panel.bars(treatment.keep, "spared by a reviewer", kPlotWidth - 380, kSpared);

@@ -1,6 +1,7 @@
 #include "redact/recording.h"
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -60,15 +61,15 @@ class Copier {
     for (auto& [index, track] : video_) {
       track.finish();
       if (const char* blanked = track.blanked()) {
-        notice(std::string("blanked the ") + blanked + " inside video track " +
-               std::to_string(index) + ": they can carry the words");
+        notice(std::format("blanked the {} inside video track {}: they can carry the words",
+                           blanked, index));
       }
     }
     for (auto& [index, track] : audio_) {
       const TrackRecord& done = record_.audio.emplace_back(track.finish());
       if (done.input_codec != done.output_codec) {
-        notice("audio track " + std::to_string(index) + " is now " + done.output_codec + ", not " +
-               done.input_codec);
+        notice(std::format("audio track {} is now {}, not {}", index, done.output_codec,
+                           done.input_codec));
       }
     }
     note_what_else_was_left();
@@ -96,10 +97,10 @@ class Copier {
       return &video_.try_emplace(source.index, input_, source, output_).first->second.stream();
     }
     const char* kind = cover ? "attached picture" : av_get_media_type_string(type);
-    notice("dropped track " + std::to_string(source.index) + " (" +
-           (kind != nullptr ? kind : "unknown") + "): " +
-           (type == AVMEDIA_TYPE_VIDEO && !cover ? "the output holds only audio"
-                                                 : "it can carry the words"));
+    notice(std::format("dropped track {} ({}): {}", source.index,
+                       kind != nullptr ? kind : "unknown",
+                       type == AVMEDIA_TYPE_VIDEO && !cover ? "the output holds only audio"
+                                                            : "it can carry the words"));
     return nullptr;
   }
 

@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <filesystem>
+#include <format>
 
 #include "serve/commands.h"
 #include "serve/handles.h"
@@ -62,9 +63,10 @@ bool report(const StreamConfig& stream, const Status& status) {
                        : status.audio_codec + ", served as " + status.served_audio_codec);
   }
   if (const Sound& sound = status.sound; sound.heard_s > 0) {
-    print("level", std::to_string(std::lround(sound.level_db())) + " dBFS, speech " +
-                       std::to_string(std::lround(100 * sound.speech_share())) + " % of the time" +
-                       (sound.level_db() < kDeadMicrophoneDb ? "; is the microphone off?" : ""));
+    print("level",
+          std::format("{} dBFS, speech {} % of the time{}", std::lround(sound.level_db()),
+                      std::lround(100 * sound.speech_share()),
+                      sound.level_db() < kDeadMicrophoneDb ? "; is the microphone off?" : ""));
   } else if (fault.empty() && !status.audio_codec.empty()) {
     fault = "no usable audio came";
   }

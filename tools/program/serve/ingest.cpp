@@ -1,5 +1,6 @@
 #include "serve/ingest.h"
 
+#include <format>
 #include <utility>
 
 #include "serve/log.h"
@@ -69,8 +70,8 @@ Ingest::Selection Ingest::select_tracks(CameraLink& link) const {
   int microphones = 0;
   for (const OfferedTrack& offered : link.offer().tracks) {
     const Track track = offered.kind == "video" ? kVideo : kAudio;
-    const std::string name = "track " + std::to_string(selection.notes.size() + 1) + " (" +
-                             offered.kind.substr(0, 16) + " " + offered.format.label() + ")";
+    const std::string name = std::format("track {} ({} {})", selection.notes.size() + 1,
+                                         offered.kind.substr(0, 16), offered.format.label());
     // Tracks that are left out on purpose are std::invalid_argument; faults are not.
     try {
       if (offered.talk_back || offered.kind != name_of(track)) {
@@ -129,9 +130,9 @@ void Ingest::watch(const Relay& relay, double started_s) const {
   const double allowed_s = config_.policy.timeout_s * (latest_s ? 1 : kFirstPacketTimeouts);
   if (now_s() > latest_s.value_or(started_s) + allowed_s) {
     const std::string cause = vital == kAudio ? relay.audio_fault() : "";
-    throw std::runtime_error(std::string("no usable ") + name_of(vital) + " for " +
-                             std::to_string(std::lround(allowed_s)) + " s" +
-                             (cause.empty() ? "" : ": " + cause));
+    throw std::runtime_error(std::format("no usable {} for {} s{}", name_of(vital),
+                                         std::lround(allowed_s),
+                                         cause.empty() ? "" : ": " + cause));
   }
 }
 

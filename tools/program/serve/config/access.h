@@ -23,7 +23,7 @@ inline bool may_watch(const std::vector<Account>& accounts, const std::string& u
   if (account == nullptr) {
     return accounts.empty();
   }
-  return !account->cameras || std::ranges::count(*account->cameras, camera) > 0;
+  return !account->cameras || std::ranges::contains(*account->cameras, camera);
 }
 
 }  // namespace speechprivacy::serve

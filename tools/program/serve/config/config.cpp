@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <format>
 #include <fstream>
 
 #include "serve/config/section.h"
@@ -27,13 +28,13 @@ std::string read_text(const std::string& path, std::size_t limit) {
     throw std::invalid_argument("cannot read " + path + ": " + g_strerror(errno));
   }
   if (!file.eof()) {
-    throw std::invalid_argument(path + " is larger than " + std::to_string(limit) + " bytes");
+    throw std::invalid_argument(std::format("{} is larger than {} bytes", path, limit));
   }
   text = text.substr(0, file.gcount());
   if (const char* end = nullptr; !g_utf8_validate_len(text.data(), text.size(), &end)) {
     const auto line = 1 + std::count(text.c_str(), end, '\n');
-    throw std::invalid_argument(path + ":" + std::to_string(line) +
-                                ": this is not UTF-8: save the file as UTF-8");
+    throw std::invalid_argument(
+        std::format("{}:{}: this is not UTF-8: save the file as UTF-8", path, line));
   }
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
@@ -50,7 +51,7 @@ toml::table parse_file(const std::string& path) {
       std::getline(lines, line);
     }
     line = take_text(g_ascii_strdown(line.c_str(), -1));
-    const auto holds = [&](const char* part) { return line.find(part) != std::string::npos; };
+    const auto holds = [&](const char* part) { return line.contains(part); };
     std::string cause(error.description());
     if (holds("“") || holds("”") || holds("‘") || holds("’")) {
       cause = "typographic quotes cannot enclose text: type \" instead";
@@ -60,7 +61,7 @@ toml::table parse_file(const std::string& path) {
       // The parser quotes what it stumbled over.
       cause = cause.substr(0, cause.find('\'')) + "… (text with \\ or \" goes in 'single quotes')";
     }
-    throw std::invalid_argument(path + ":" + std::to_string(number) + ": " + cause);
+    throw std::invalid_argument(std::format("{}:{}: {}", path, number, cause));
   }
 }
 

@@ -81,7 +81,7 @@ bool is_loopback(const std::string& address) {
 }
 
 std::string host_and_port(const std::string& host, int port) {
-  const bool bracketed = host.find(':') != std::string::npos;
+  const bool bracketed = host.contains(':');
   return (bracketed ? "[" + host + "]" : host) + ":" + std::to_string(port);
 }
 

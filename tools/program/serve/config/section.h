@@ -38,7 +38,7 @@ class Section {
 
   void read(const char* key, std::string& value) {
     read_as(key, value, "text in double quotes");
-    if (value.find('\0') != std::string::npos) {
+    if (value.contains('\0')) {
       refuse(key, std::string(key) + " must not hold a zero byte");
     }
   }

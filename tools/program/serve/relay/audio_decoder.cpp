@@ -180,7 +180,7 @@ void AudioDecoder::gather(ByteView fragment) {
     fragments_.clear();
     throw std::runtime_error(kDamaged);
   }
-  fragments_.insert(fragments_.end(), fragment.begin(), fragment.end());
+  fragments_.append_range(fragment);
 }
 
 // RFC 3640: the sizes of some frames, then the frames, or one piece of a frame.

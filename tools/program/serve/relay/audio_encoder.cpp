@@ -4,7 +4,7 @@ extern "C" {
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <format>
 
 #include "serve/relay/audio_codecs.h"
 
@@ -32,20 +32,17 @@ TrackFormat aac_format(const AudioFormat& sound) {
   const int rate_hz = fitting(kRates, sound.rate_hz);
   constexpr int kLowComplexity = 2;
   const int rate_index = 8 - static_cast<int>(std::ranges::find(kRates, rate_hz) - kRates.begin());
-  std::array<char, 16> config{};
-  std::snprintf(config.data(), config.size(), "%04x",
-                kLowComplexity << 11 | rate_index << 7 | sound.channels << 3);
+  const int config = kLowComplexity << 11 | rate_index << 7 | sound.channels << 3;
   return {kAac, kDynamicPayloadType, rate_hz, sound.channels,
-          "streamtype=5;profile-level-id=1;mode=AAC-hbr;sizelength=13;indexlength=3;"
-          "indexdeltalength=3;config=" +
-              std::string(config.data())};
+          std::format("streamtype=5;profile-level-id=1;mode=AAC-hbr;sizelength=13;indexlength=3;"
+                      "indexdeltalength=3;config={:04x}",
+                      config)};
 }
 
 TrackFormat opus_format(const AudioFormat& sound) {
   const int rate_hz = fitting(std::array{8000, 12000, 16000, 24000, 48000}, sound.rate_hz);
   return {"OPUS", kDynamicPayloadType, 48000, 2,
-          "sprop-maxcapturerate=" + std::to_string(rate_hz) +
-              ";sprop-stereo=" + std::to_string(sound.channels - 1)};
+          std::format("sprop-maxcapturerate={};sprop-stereo={}", rate_hz, sound.channels - 1)};
 }
 
 TrackFormat g711_format(const std::string& encoding, const AudioFormat& sound) {
@@ -119,7 +116,7 @@ double AudioEncoder::delay_s(const TrackFormat& format) {
 }
 
 void AudioEncoder::add(std::span<const float> samples) {
-  pending_.insert(pending_.end(), samples.begin(), samples.end());
+  pending_.append_range(samples);
   const int values = frame_samples_ * sound_.channels;
   auto next = pending_.begin();
   for (; pending_.end() - next >= values; next += values) {

@@ -35,7 +35,7 @@ constexpr double kLongestIdrIntervalS = 20;
 
 bool is_forwardable(const TrackFormat& video) {
   constexpr const char* kCodecs[] = {"H264", "H265", "JPEG", "MP4V-ES", "VP8", "VP9", "AV1"};
-  return std::ranges::count(kCodecs, video.encoding) > 0;
+  return std::ranges::contains(kCodecs, video.encoding);
 }
 
 VideoPath::VideoPath(const TrackFormat& format, bool viewers_lack_parameters, UnitSink sink)
@@ -138,7 +138,7 @@ void VideoPath::inspect_h265(int type, ByteView body, ByteView whole) {
 void VideoPath::keep_parameter_set(int type, ByteView whole) {
   has_parameters_ = true;
   if (!whole.empty() && !std::ranges::equal(whole, parameter_sets_[type])) {
-    parameter_sets_[type].assign(whole.begin(), whole.end());
+    parameter_sets_[type].assign_range(whole);
     repeats_parameters_ = true;
   }
 }

@@ -29,7 +29,7 @@ CameraLink::CameraLink(const Endpoint& camera, Transport transport, GCancellable
   try {
     const Message options = client_.request(GST_RTSP_OPTIONS, camera.url);
     for (int n = 0; !header_of(*options, GST_RTSP_HDR_PUBLIC, n).empty(); ++n) {
-      if (header_of(*options, GST_RTSP_HDR_PUBLIC, n).find("GET_PARAMETER") != std::string::npos) {
+      if (header_of(*options, GST_RTSP_HDR_PUBLIC, n).contains("GET_PARAMETER")) {
         keep_alive_ = GST_RTSP_GET_PARAMETER;
       }
     }
@@ -59,7 +59,7 @@ std::string CameraLink::resolve(const std::string& control) const {
   if (control.empty() || control == "*") {
     return base_url_;
   }
-  if (control.find("://") != std::string::npos) {
+  if (control.contains("://")) {
     return control;
   }
   const bool has_joint = base_url_.ends_with('/') || control[0] == '/' || control[0] == '?';

@@ -1,5 +1,8 @@
 #include "serve/rtsp/client.h"
 
+#include <format>
+#include <utility>
+
 #include "serve/rtsp/sockets.h"
 
 namespace speechprivacy::serve {
@@ -148,9 +151,10 @@ Message RtspClient::request(GstRTSPMethod method, const std::string& url, const 
   }
   if (status() / 100 != 2) {
     const char* meaning = gst_rtsp_status_as_text(status());
-    throw Refusal(endpoint_.host + " answered " + gst_rtsp_method_as_text(method) + " with " +
-                      std::to_string(status()) + " " + (meaning != nullptr ? meaning : ""),
-                  status());
+    throw Refusal(
+        std::format("{} answered {} with {} {}", endpoint_.host, gst_rtsp_method_as_text(method),
+                    std::to_underlying(status()), meaning != nullptr ? meaning : ""),
+        status());
   }
   has_logged_in_ = sends_login_;
   return response;

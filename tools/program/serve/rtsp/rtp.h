@@ -73,7 +73,7 @@ inline Bytes make_rtp(ByteView payload, bool marker) {
   bytes.resize(kRtpHeaderBytes);
   bytes[0] = 0x80;
   bytes[1] = marker ? 0x80 : 0;
-  bytes.insert(bytes.end(), payload.begin(), payload.end());
+  bytes.append_range(payload);
   return bytes;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <format>
 
 #include "serve/handles.h"
 
@@ -72,8 +73,8 @@ std::string TrackFormat::label() const {
   if (encoding.empty()) {
     return "payload type " + std::to_string(payload_type);
   }
-  return encoding + "/" + std::to_string(clock_hz) +
-         (channels != 1 ? "/" + std::to_string(channels) : "");
+  return std::format("{}/{}{}", encoding, clock_hz,
+                     channels != 1 ? "/" + std::to_string(channels) : "");
 }
 
 Offer parse_sdp(ByteView text) {

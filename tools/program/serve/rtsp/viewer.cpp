@@ -1,5 +1,6 @@
 #include "serve/rtsp/viewer.h"
 
+#include <format>
 #include <utility>
 
 #include "serve/config/access.h"
@@ -287,8 +288,8 @@ std::optional<std::string> Viewer::set_up_transport(const GstRTSPTransport& wish
       (udp_ ? *udp_ : udp_.emplace())
           .set_up(track, local_ip(gst_rtsp_connection_get_read_socket(connection_)),
                   gst_rtsp_connection_get_ip(connection_), port, rtcp_port);
-  return "RTP/AVP;unicast;client_port=" + std::to_string(port) + "-" + std::to_string(rtcp_port) +
-         ";server_port=" + pair_from(own_port);
+  return std::format("RTP/AVP;unicast;client_port={}-{};server_port={}", port, rtcp_port,
+                     pair_from(own_port));
 }
 
 GstRTSPStatusCode Viewer::play(const GstRTSPMessage& request) {
@@ -300,9 +301,9 @@ GstRTSPStatusCode Viewer::play(const GstRTSPMessage& request) {
     for (const Track track : kBothTracks) {
       if (!track_urls_[track].empty()) {
         const auto sequence = start.sequences[track];
-        tracks += (tracks.empty() ? "url=" : ",url=") + track_urls_[track] +
-                  (sequence ? ";seq=" + std::to_string(*sequence) : "") +
-                  ";rtptime=" + std::to_string(start.timestamps[track]);
+        tracks += std::format(
+            "{}{}{};rtptime={}", tracks.empty() ? "url=" : ",url=", track_urls_[track],
+            sequence ? ";seq=" + std::to_string(*sequence) : "", start.timestamps[track]);
       }
     }
     const Message response = response_to(request);
