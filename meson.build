@@ -36,9 +36,10 @@ licence_definition = '-DBINARY_LICENCE="@0@"'.format(get_option('fft') == 'fftw'
 stay_loaded = '-Wl,-z,nodelete'
 
 # Debian 12's C++ runtime is too old for GCC 16's code, so whatever is installed brings its own.
-# The sanitizers need the shared one.
+# libgcc.a has the conversions that std::format needs, but no unwinder. The sanitizers need the
+# shared runtime.
 sanitized = get_option('b_sanitize') != 'none'
-own_runtime = sanitized ? [] : ['-static-libstdc++']
+own_runtime = sanitized ? [] : ['-static-libstdc++', '-lgcc', '-Wl,--gc-sections']
 # GStreamer brings libunwind. A host that loaded libstdc++ first, as Python does with NumPy, would
 # unwind a plugin's exceptions half with that and half with libgcc, and crash.
 own_unwinder = sanitized ? [] : ['-static-libgcc']
