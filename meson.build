@@ -44,6 +44,8 @@ own_runtime = sanitized ? [] : ['-static-libstdc++', '-lgcc', '-Wl,--gc-sections
 # unwind a plugin's exceptions half with that and half with libgcc, and crash.
 own_unwinder = sanitized ? [] : ['-static-libgcc']
 
+gcc_checks_addresses = cpp.get_id() == 'gcc' and get_option('b_sanitize').contains('address')
+
 # A project that takes this one in gets only the library, unless it asks for more.
 parts = {}
 foreach name : ['plugin', 'program', 'ladspa', 'tests']

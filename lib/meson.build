@@ -28,6 +28,17 @@ simd_targets = [
   '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
 ]
 
+core_args = [simd_targets, cpp.get_supported_arguments('-fno-semantic-interposition')]
+
+# Instrumented, the kernels take most of the tests' time, though every frame touches the same
+# addresses. The fuzzer's build checks them.
+network = static_library(
+  'network',
+  'speechprivacy/detect/network.cpp',
+  cpp_args: [core_args, gcc_checks_addresses ? ['-fno-sanitize=all', '-O2'] : []],
+  dependencies: core_deps,
+)
+
 core = static_library(
   'speechprivacy',
   'speechprivacy/adaptive/adaptive_cutter.cpp',
@@ -49,7 +60,6 @@ core = static_library(
   'speechprivacy/detect/detector.cpp',
   'speechprivacy/detect/features.cpp',
   'speechprivacy/detect/gate.cpp',
-  'speechprivacy/detect/network.cpp',
   'speechprivacy/detect/variance_detector.cpp',
   'speechprivacy/detect/variance_test.cpp',
   'speechprivacy/ica/block_stream.cpp',
@@ -91,10 +101,10 @@ core = static_library(
   'speechprivacy/stream/hop_processor.cpp',
   'speechprivacy/stream/input_history.cpp',
   'speechprivacy/stream/pcm_stream.cpp',
-  cpp_args: [simd_targets, cpp.get_supported_arguments('-fno-semantic-interposition')],
+  cpp_args: core_args,
   cpp_pch: 'pch/core.h',
   dependencies: core_deps,
-  link_whole: weights,
+  link_whole: [network, weights],
 )
 
 shared_core = shared_library(

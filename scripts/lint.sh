@@ -11,26 +11,17 @@ python_setup=$!
 
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 
-# Where several files are compiled as one, clang-tidy would have to guess the flags of each.
-mkdir -p build/lint
-python3 - <<'EOF'
-import json, os, pathlib, re
-
-commands = []
-for entry in json.loads(pathlib.Path("build/compile_commands.json").read_text()):
-    whole = entry["file"]
-    text = pathlib.Path("build", whole).read_text() if "-unity" in whole else ""
-    parts = [os.path.relpath(path, "build") for path in re.findall(r"#include *<(.*)>", text)]
-    for part in parts or [whole]:
-        command = entry["command"].removesuffix(whole) + part
-        commands.append({**entry, "file": part, "command": command})
-pathlib.Path("build/lint/compile_commands.json").write_text(json.dumps(commands))
-EOF
-# Unlike older versions, this one skips the system's headers, which saves three quarters of the time.
+# Parsing headers takes most of the time, so files that are compiled as one are checked as one.
+units() {
+  local unities
+  mapfile -t unities < <(ninja -C build -t compdb | grep -oP '"file": "\K.*-unity\d+\.cpp')
+  printf 'build/%s\n' "${unities[@]}"
+  comm -23 <(git ls-files '*.cpp' | sort) \
+    <(cd build && grep -ohP '/build/\.\./\K[^>]+' "${unities[@]}" | sort -u)
+}
 # GStreamer's macros draw warnings from clang, which a build folder with -Dwerror would make errors.
-git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error \
-    --extra-arg="$(scripts/clang-option.sh)"
+units | xargs -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet --extra-arg=-Wno-error \
+  --extra-arg="$(scripts/clang-option.sh)"
 
 wait $python_setup
 .venv/bin/ruff format --check

@@ -24,6 +24,9 @@ unpack_libraries() {
     libeigen3-dev libfftw3-dev libgtest-dev libhwy-dev libsndfile1-dev libsodium-dev libsoxr-dev
   find "$apt/archives" -name '*.deb' -print0 | xargs -0 -P "$(nproc)" -I {} dpkg-deb -x {} "$root"
   rm -r "$apt"
+  # Debian's links to libraries are absolute, and would lead out of this folder.
+  find "$root" -type l -lname '/*' -printf '%l\0%p\0' |
+    while read -rd '' target && read -rd '' link; do ln -sfn "$root$target" "$link"; done
   # This compiler does not know Debian's folders for each architecture.
   local libraries=$root/usr/lib/aarch64-linux-gnu
   cat >"$root/cross.ini" <<EOF

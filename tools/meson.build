@@ -6,8 +6,7 @@ endforeach
 
 # The program's time goes to the kernel, the codecs and the filter, so these only shorten the build.
 # GCC is slow to optimise what it has instrumented. The fuzzer, which needs the speed, takes clang.
-slow_to_optimise = cpp.get_id() == 'gcc' and get_option('b_sanitize').contains('address')
-plumbing = [slow_to_optimise ? 'optimization=0' : 'optimization=1', 'unity=on', 'unity_size=12']
+plumbing = [gcc_checks_addresses ? 'optimization=0' : 'optimization=1', 'unity=on', 'unity_size=12']
 
 # What `serve` shares with the other commands. Its tests link it too.
 program_base = static_library(
