@@ -14,7 +14,7 @@ git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 # Parsing headers takes most of the time, so files that are compiled as one are checked as one.
 units() {
   local unities
-  mapfile -t unities < <(ninja -C build -t compdb | grep -oP '"file": "\K.*-unity\d+\.cpp')
+  mapfile -t unities < <(grep -oP '"file": "\K.*-unity\d+\.cpp' build/compile_commands.json)
   printf 'build/%s\n' "${unities[@]}"
   comm -23 <(git ls-files '*.cpp' | sort) \
     <(cd build && grep -ohP '/build/\.\./\K[^>]+' "${unities[@]}" | sort -u)
