@@ -21,27 +21,39 @@ tally() {
   ((status == 0)) || failures_named+="In $log:"$'\n'"$(grep -aE "$causes" "$log" || true)"$'\n'
 }
 
-build_and_test() {
-  local folder=$1 status=0 again=()
+build() {
+  local folder=$1 again=()
   shift
   [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
   meson setup "${again[@]}" "$folder" -Dauto_features=enabled -Dwerror=true "$@"
   meson compile -C "$folder"
+}
+
+run_suites() {
+  local folder=$1 status=0
   # One process more than cores, since the camera tests mostly wait.
   meson test -C "$folder" --num-processes $(($(nproc) + 1)) --print-errorlogs || status=$?
   tally $status "$folder/meson-logs/testlog.txt" '^(\[       OK \]|ok )' \
     '^(\[  FAILED  \].* ms\)$|not ok )'
 }
 
-build_and_test build -Db_pch=false
-# This build also takes the other FFT back end, so that both are tested.
-export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
-build_and_test build-sanitize -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
-  -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen -Db_pch=true
+build build -Db_pch=false
+# It takes the time that the first tests leave, and the other FFT back end, so that both are tested.
+(
+  renice --priority 19 $BASHPID
+  build build-sanitize -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen -Db_pch=true
+) &>build/sanitize.txt &
+sanitized_build=$!
+run_suites build
 
 status=0
 meson devenv -C build -w . .venv/bin/pytest -rA --tb=short | tee build/pytest.txt || status=$?
 tally $status build/pytest.txt '^PASSED ' '^(FAILED|ERROR) '
+
+wait $sanitized_build || { cat build/sanitize.txt; exit 1; }
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+run_suites build-sanitize
 
 printf %s "$failures_named"
 echo "$passed passed, $failed failed"

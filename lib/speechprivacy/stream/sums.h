@@ -43,7 +43,10 @@ Sum sum_of(std::span<const float> values) {
 template <class Sum = float, class Real = float>
 Sum dot(std::span<const std::type_identity_t<Real>> a,
         std::span<const std::type_identity_t<Real>> b) {
-  return sum_over<Sum>(a.size(), [=](std::size_t i) { return static_cast<Sum>(a[i]) * b[i]; });
+  // A build with assertions then checks the lengths once, and not for every term.
+  return sum_over<Sum>(a.size(), [x = a.data(), y = b.first(a.size()).data()](std::size_t i) {
+    return static_cast<Sum>(x[i]) * y[i];
+  });
 }
 
 }  // namespace speechprivacy
