@@ -13,13 +13,13 @@ from tools.training.chance import Chance
 from tools.training.corpus import LONGEST_ROOM, Corpus
 from tools.training.features import HOP, RATE, Samples, Spectra, band_power, stft
 
-FRAMES = 352
+FRAMES = 224
 LENGTH = FRAMES * HOP
 # Speech counts as present this long before it starts, which is what opens the gate early.
 EARLY_FRAMES = 4
 # Measured rooms are drawn as often as imagined ones.
 IMAGINED_ROOMS = 400
-ROOM_FFT = 98304
+ROOM_FFT = 65536
 assert ROOM_FFT >= LENGTH + LONGEST_ROOM
 
 # Every other class counts 1. These matter most to an owner, or are most like speech.
@@ -144,7 +144,7 @@ class SceneMaker:
 
     def _talker(self) -> Samples:
         chance = self.chance
-        sung = chance.happens(0.05)
+        sung = chance.happens(0.07)
         raised = chance.happens(0.55 if sung else 0.05)
         speed = chance.uniform(1.2, 1.6) if raised else float(np.exp(chance.normal(-0.02, 0.09)))
         start = 0 if chance.happens(0.45) else int(chance.integers(LENGTH * 2 // 3))
@@ -199,10 +199,6 @@ class SceneMaker:
         else:
             clip = chance.pick(chance.pick(self.events))
             sound = self._excerpt(clip, float(np.exp(chance.normal(0, 0.17))), LENGTH - start)
-            # Or the traces of this transform would tell a voice from a bark.
-            if len(sound) > 8 * HOP and chance.happens(0.15):
-                whole_hops = sound[: len(sound) // HOP * HOP]
-                sound = voices.shift_formants(whole_hops, chance.log_uniform(0.8, 1.25))
             event = _placed(sound, start)
             # Steps, barks and shots come in series.
             while (start := start + len(sound) + int(chance.integers(RATE // 2))) < LENGTH:
@@ -234,7 +230,7 @@ class SceneMaker:
             ambience = ambience + self._far_sounds() * chance.gain(-18, 6)
         level = chance.gain(-22, 3) if chance.happens(0.7) else chance.gain(-60, -20)
         background = ambience * (level * (chance.gain(0, 8) if chance.happens(0.08) else 1))
-        for probability in (0.68, 0.25):
+        for probability in (0.62, 0.12):
             if chance.happens(probability):
                 background += self._event() * float(10 ** (chance.normal(1, 7) / 20))
         return background

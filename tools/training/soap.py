@@ -10,7 +10,7 @@ from torch import Tensor
 
 MOMENTUM = 0.95
 MEMORY = 0.99
-REFRESH_STEPS = 40
+REFRESH_STEPS = 20
 
 
 def _rotated(matrix: Tensor, bases: list[Tensor]) -> Tensor:

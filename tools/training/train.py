@@ -13,11 +13,11 @@ from tools.training.supply import Supply
 from tools.training.trainer import Trainer
 from tools.training.weights import ROOT, WEIGHTS, unpack_weights
 
-DECAY_SHARE = 0.7
+DECAY_SHARE = 0.6
 KEPT_BATCHES = 128
 # The clock is read only when the device has caught up, after this many steps.
 ROUND_STEPS = 10
-REPORT_STEPS = 1000
+REPORT_STEPS = 200
 
 
 def _options() -> argparse.Namespace:

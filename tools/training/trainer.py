@@ -11,8 +11,8 @@ from tools.training.network import LOOK_AHEAD, Network
 from tools.training.soap import Soap
 from tools.training.supply import Batch
 
-WARM_UP_STEPS = 300
-WEIGHT_DECAY = 0.03
+WARM_UP_STEPS = 100
+WEIGHT_DECAY = 0.05
 PRESENCE_WEIGHT = 0.25
 # Libraries choose their kernels in the first steps, which a recording must not hold.
 STEPS_BEFORE_RECORDING = 3
