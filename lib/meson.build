@@ -31,7 +31,7 @@ simd_targets = [
 core_args = [simd_targets, cpp.get_supported_arguments('-fno-semantic-interposition')]
 
 # Instrumented, the kernels take most of the tests' time, though every frame touches the same
-# addresses. The fuzzer's build checks them.
+# addresses. scripts/fuzz.sh checks them, on each instruction set.
 network = static_library(
   'network',
   'speechprivacy/detect/network.cpp',

@@ -10,7 +10,9 @@ flags="-g1 -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all -fsanitize=fuzzer-no-
   meson setup build-fuzz -Dprogram=enabled \
   -Db_sanitize=address,undefined -Db_lundef=false -Db_pch=true -Doptimization=1 \
   -Dcpp_args="$flags -fsanitize-coverage-ignorelist=$PWD/tests/fuzz/not-guiding.txt"
-ninja -C build-fuzz tests/fuzz/fuzzer
+ninja -C build-fuzz tests/fuzz/fuzzer tests/lib_test
+# No other build has the network's kernels under the sanitizers.
+build-fuzz/tests/lib_test --gtest_brief=1 --gtest_filter='*Network*'
 tests/fuzz/make-seeds.sh build-fuzz/corpus
 
 export G_SLICE=always-malloc G_DEBUG=fatal-warnings UBSAN_OPTIONS=print_stacktrace=1

@@ -12,6 +12,7 @@ python_setup=$!
 git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 
 # Parsing headers takes most of the time, so files that are compiled as one are checked as one.
+# The checks for unused using-declarations, aliases and #if then miss those files.
 units() {
   local unities
   mapfile -t unities < <(grep -oP '"file": "\K.*-unity\d+\.cpp' build/compile_commands.json)

@@ -32,6 +32,11 @@ ln -s "$(pkg-config --variable pluginsdir gstreamer-1.0)"/libgst{coreelements,wa
 
 install_to installed "$source/build"
 PATH=$(dirname "$(find "$root" -type f -name speechprivacy)"):$PATH
+program=$(command -v speechprivacy)
+! nm -DC --defined-only "$program" "$plugin" "$ladspa" | grep -E ' [TW] std::' ||
+  fail "parts of our C++ runtime are exported"
+! objdump -T "$program" "$library" "$plugin" "$ladspa" | grep -E 'GLIBCXX|CXXABI|GCC_1[3-9]' ||
+  fail "Debian 12's C++ runtime would not do"
 make_speech
 try_program
 try_plugin

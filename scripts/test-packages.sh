@@ -3,7 +3,8 @@
 # installs and tries them in a fresh Debian 12. Needs root, for the chroot.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-((EUID == 0)) || exec sudo "$PWD/scripts/test-packages.sh"
+((EUID == 0)) || exec sudo env PATH="$PATH" LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" \
+  "$PWD/scripts/test-packages.sh"
 
 scripts/install-dependencies.sh build packages
 folder=$PWD/build-packages

@@ -39,12 +39,16 @@ run_suites() {
 
 build build -Db_pch=false
 # It takes the time that the first tests leave, and the other FFT back end, so that both are tested.
+# Job control gives it a process group, which ends with this script.
+set -m
 (
   renice --priority 19 $BASHPID
   build build-sanitize -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
     -Dcpp_args=-D_GLIBCXX_ASSERTIONS -Dfft=eigen -Db_pch=true
-) &>build/sanitize.txt &
+) </dev/null &>build/sanitize.txt &
 sanitized_build=$!
+set +m
+trap 'kill -- -$sanitized_build 2>/dev/null || true' EXIT
 run_suites build
 
 status=0

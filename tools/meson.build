@@ -49,8 +49,8 @@ program = executable(
     # The one part that works on every sample, and so is fully optimised.
     static_library('spectrogram', 'program/redact/spectrogram.cpp', include_directories: 'program', dependencies: program_deps),
   ],
-  # Unexported, so that toml++ and FFmpeg's codecs keep to the system's runtime.
-  link_args: [own_runtime, '-Wl,--exclude-libs,libstdc++.a'],
+  link_args: sanitized ? [] : [own_runtime, '-Wl,--version-script=' + meson.current_source_dir() / 'program/exports.map'],
+  link_depends: 'program/exports.map',
   override_options: plumbing,
   install: true,
 )

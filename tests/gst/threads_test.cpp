@@ -19,6 +19,23 @@ std::vector<Line> lines() {
   return all;
 }
 
+// If a pipeline stops while its first events are under way, GStreamer's own elements can refuse
+// them, and the source reports that. It happens without ours, which post their own errors.
+bool is_stop_during_start(GstMessage* message) {
+  const GstStructure* details = nullptr;
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
+    gst_message_parse_error_details(message, &details);
+  }
+  int flow = GST_FLOW_OK;
+  return details != nullptr && gst_structure_get_int(details, "flow-return", &flow) &&
+         flow == GST_FLOW_ERROR && g_str_equal(GST_MESSAGE_SRC_NAME(message), "source");
+}
+
+std::string text_of(GstMessage* message) {
+  g_autofree gchar* text = gst_info_strdup_printf("%" GST_PTR_FORMAT, message);
+  return text;
+}
+
 class Threads : public testing::TestWithParam<Line> {};
 
 TEST_P(Threads, APipelineSurvivesAHostThatChangesEverything) {
@@ -53,6 +70,9 @@ TEST_P(Threads, APipelineSurvivesAHostThatChangesEverything) {
     }
   }
   gst_element_set_state(pipeline, GST_STATE_READY);
+  while (const Ref<GstMessage> early{gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline), ended)}) {
+    EXPECT_TRUE(is_stop_during_start(early.get())) << seed << ": " << text_of(early.get());
+  }
   g_autoptr(GstElement) source = gst_bin_get_by_name(GST_BIN(pipeline), "source");
   g_object_set(source, "num-buffers", 20, nullptr);
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
@@ -60,8 +80,7 @@ TEST_P(Threads, APipelineSurvivesAHostThatChangesEverything) {
       gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), 120 * GST_SECOND, ended));
   gst_element_set_state(pipeline, GST_STATE_NULL);
   ASSERT_TRUE(end) << seed;
-  g_autofree gchar* told = gst_info_strdup_printf("%" GST_PTR_FORMAT, end.get());
-  EXPECT_EQ(GST_MESSAGE_TYPE(end.get()), GST_MESSAGE_EOS) << seed << ": " << told;
+  EXPECT_EQ(GST_MESSAGE_TYPE(end.get()), GST_MESSAGE_EOS) << seed << ": " << text_of(end.get());
 }
 
 INSTANTIATE_TEST_SUITE_P(Elements, Threads, testing::ValuesIn(lines()),

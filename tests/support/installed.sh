@@ -57,6 +57,8 @@ try_library() {
   c++ -std=c++20 "${headers[@]/#/-include}" "$source/examples/library/filter.cpp" "${flags[@]}" \
     -o filter
   try_filter ./filter
+  c++ -std=c++20 "$source/tests/catching_host.cpp" "${flags[@]}" -o catching
+  ./catching || fail "a host cannot catch the library's exceptions"
 }
 
 expect_fftw_in() {

@@ -16,7 +16,8 @@ from tools.training.network import LOOK_AHEAD
 from tools.training.scenes import SceneMaker
 
 DELIVERY = 64
-# Some scenes follow another without a restart, as in a stream that runs for days.
+# Some scenes start with the references and the memory that other scenes left, as in a stream that
+# runs for days.
 CONTINUE_CHANCE = 0.4
 
 
@@ -55,7 +56,7 @@ class _Deliveries(IterableDataset[Batch]):
 
 
 class Supply:
-    """Keeps the newest scenes. A GPU learns faster than cores make them, and sees each again."""
+    """Keeps the newest scenes. Batches are drawn from them, and never wait for new ones."""
 
     def __init__(
         self, corpus: Corpus, seed: tuple[int, ...], workers: int, kept: int, device: torch.device

@@ -32,7 +32,10 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--workers", type=int, default=1, help="processes that make scenes")
     parser.add_argument("--from-library", action="store_true", help="start from its weights")
     parser.add_argument("--seed", type=int, default=0, help="another one draws other scenes")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if min(options.batch, options.workers) < 1:
+        parser.error("--batch and --workers must be at least 1")
+    return options
 
 
 def train(trainer: Trainer, supply: Supply, minutes: float, peak_rate: float) -> None:
@@ -43,7 +46,7 @@ def train(trainer: Trainer, supply: Supply, minutes: float, peak_rate: float) ->
         steps = [trainer.step(supply.draw(size), rate) for _ in range(ROUND_STEPS)]
         losses.append(torch.stack(steps).cpu())
         trainer.minutes += (time.monotonic() - began) / 60
-        if trainer.steps % REPORT_STEPS == 0:
+        if len(losses) * ROUND_STEPS >= REPORT_STEPS:
             band_loss, presence_loss = torch.cat(losses).mean(0)
             progress = f"step {trainer.steps}, {trainer.minutes:.1f} min, {supply.made} scenes made"
             print(f"{progress}: share {band_loss:.4f}, presence {presence_loss:.4f}", flush=True)
