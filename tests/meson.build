@@ -158,3 +158,6 @@ endif
 
 subdir('serve')
 subdir('fuzz')
+
+# scripts/test-install.sh builds it against the installed library. This gives clang-tidy its flags.
+executable('catching_host', 'catching_host.cpp', dependencies: [core_dep, gtest], build_by_default: false)
